@@ -1,11 +1,12 @@
 import { writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { posix, resolve } from 'node:path';
-import { buildSync } from 'esbuild';
+import { BuildOptions, buildSync } from 'esbuild';
 
 const ENTRY = 'lib/index.js';
 const JOINED = 'lib/joined.js';
-const BUNDLE = { bundle: true, platform: 'node', packages: 'external' } as const;
+// Node reads JSON faster as JSON than as code.
+const BUNDLE: BuildOptions = { bundle: true, platform: 'node', packages: 'external', external: ['./lib/*.json'] };
 
 /**
  * Node takes longer to find and open the library's many small files than to run them. So the modules that the main

@@ -21,12 +21,11 @@ const SEARCH_DOMAIN: TextFormat = {
 
 /** A pod's containers, init containers first, each with its path in the pod's spec. */
 export function containersOf(spec: Partial<k8s.PodSpec>): [k8s.Container, Path][] {
-  return (['initContainers', 'containers'] as const).flatMap((list) =>
-    (spec[list] ?? []).map((container, index): [k8s.Container, Path] => [
-      container,
-      [list, elementAt(container, index)],
-    ]),
-  );
+  const placed: [k8s.Container, Path][] = [];
+  for (const list of ['initContainers', 'containers'] as const) {
+    spec[list]?.forEach((container, index) => placed.push([container, [list, elementAt(container, index)]]));
+  }
+  return placed;
 }
 
 /** What can be said of a pod's spec before it is merged with anything. */

@@ -68,7 +68,7 @@ export function walk(root: unknown, typeName: string, definitions: Definitions, 
   }
 
   function visitItems(list: unknown[], at: Position): unknown[] {
-    return Array.from(list, (item, index) => visit(item, at.schema.items!, at, elementAt(item, index)));
+    return [...list].map((item, index) => visit(item, at.schema.items!, at, elementAt(item, index)));
   }
 
   function visitFields(object: Record<string, unknown>, at: Position): object {

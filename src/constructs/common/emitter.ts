@@ -1,5 +1,6 @@
 import { Construct } from 'constructs';
 import { Guard, Manifest } from './manifest';
+import { unlessEmpty } from './plain';
 import { ResourceMeta } from '../../apis/resource';
 import * as k8s from '../../k8s';
 import { RBAC } from '../../upstream';
@@ -36,8 +37,8 @@ export class Emitter {
     const metadata = {
       name,
       namespace: meta.namespace ?? this.shared.namespace,
-      labels: { ...this.shared.labels, ...meta.labels },
-      annotations: { ...this.shared.annotations, ...meta.annotations },
+      labels: unlessEmpty({ ...this.shared.labels, ...meta.labels }),
+      annotations: unlessEmpty({ ...this.shared.annotations, ...meta.annotations }),
       finalizers: meta.finalizers,
     };
     const content = { apiVersion: type.slice(0, cut), kind: type.slice(cut + 1), metadata, ...body };
@@ -63,8 +64,7 @@ export class Emitter {
   /** Adds a role as `<id>Role` and its binding as `<id>RoleBinding`. */
   public grant(id: string, { name, rules, subjects, clusterWide, meta, bindingMeta = meta }: Grant): void {
     const kind = clusterWide ? 'ClusterRole' : 'Role';
-    // The API server stores an empty list as none, which kubectl would report as a change on every apply.
-    this.add(`${id}Role`, `${RBAC}/v1/${kind}`, name, rules.length ? { rules } : {}, meta);
+    this.add(`${id}Role`, `${RBAC}/v1/${kind}`, name, { rules: unlessEmpty(rules) }, meta);
     const binding = { roleRef: { apiGroup: RBAC, kind, name }, subjects };
     this.add(`${id}RoleBinding`, `${RBAC}/v1/${kind}Binding`, name, binding, bindingMeta);
   }

@@ -7,7 +7,7 @@ import { CREDENTIALS } from '../../upstream/scale-set';
 import { checkApp, checkFilled, checkToken, checkVault } from '../../validation/credentials';
 import { checkText, OBJECT_NAME } from '../../validation/formats';
 import { kindOf, Report, within } from '../../validation/problem';
-import { checkValue, markAs, Types } from '../../validation/schema';
+import { checkValue, markAs, Rule } from '../../validation/schema';
 
 /** The credentials of a GitHub App. */
 export interface GitHubAppOptions {
@@ -143,13 +143,8 @@ export class GitHubAuth {
       return false;
     };
     if (credentials.kind !== 'external' && !checkKind(credentials.kind, report)) return undefined;
-    const rules: Types['rules'] = {
-      'props.GitHubAppOptions': (app, note) => checkApp(app, note, support),
-      'props.AzureKeyVaultOptions': checkVault,
-      'props.ExternalSecretOptions': (options, note) =>
-        checkKind(options.credentials, note) && checkExternalSecret(options, support, note),
-    };
-    const types: Types = { ...COMMON_TYPES, rules: { ...COMMON_TYPES.rules, ...rules } };
+    const checkOptions = (options: object, type: string, rule: Rule): void =>
+      checkValue(options, type, { ...COMMON_TYPES, rules: { ...COMMON_TYPES.rules, [type]: rule } }, report);
     switch (credentials.kind) {
       case 'token':
         return checkToken(credentials.token, within(report, 'token'));
@@ -157,11 +152,15 @@ export class GitHubAuth {
         for (const key of ['username', 'password'] as const) checkFilled(credentials[key], within(report, key));
         return undefined;
       case 'app':
-        return checkValue(credentials.app, 'props.GitHubAppOptions', types, report);
+        return checkOptions(credentials.app, 'props.GitHubAppOptions', (app, note) => checkApp(app, note, support));
       case 'external':
-        return checkValue(credentials.external, 'props.ExternalSecretOptions', types, report);
+        return checkOptions(
+          credentials.external,
+          'props.ExternalSecretOptions',
+          (options, note) => checkKind(options.credentials, note) && checkExternalSecret(options, support, note),
+        );
       case 'vault':
-        return checkValue(credentials.vault, 'props.AzureKeyVaultOptions', types, report);
+        return checkOptions(credentials.vault, 'props.AzureKeyVaultOptions', checkVault);
       case 'secret':
         if (typeof credentials.secretName !== 'string') {
           report(['secretName'], 'wrong-type', `is ${kindOf(credentials.secretName)}`, "give the Secret's name");

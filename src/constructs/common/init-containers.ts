@@ -11,6 +11,7 @@ const COUNTED = ['cpu', 'memory', 'ephemeral-storage'];
  * that takes one takes the others. A pod needs the most that any init container does, so this reserves no more.
  */
 export function initLike(main: k8s.Container, names: string[], template: PodTemplate): PodTemplate {
+  if (!template.spec!.initContainers?.some(({ name }) => names.includes(name))) return template;
   const { imagePullPolicy, resources, securityContext } = main;
   const { privileged: _, procMount: _mount, capabilities, ...context } = securityContext ?? {};
   const inherited = withoutUnset({
@@ -19,7 +20,7 @@ export function initLike(main: k8s.Container, names: string[], template: PodTemp
     securityContext: { ...context, capabilities: capabilities?.drop && { drop: capabilities.drop } },
   });
   const filled = Object.fromEntries(Object.entries(inherited).filter(([, value]) => Object.keys(value!).length));
-  const initContainers = template.spec!.initContainers?.map((container) =>
+  const initContainers = template.spec!.initContainers.map((container) =>
     names.includes(container.name) ? { ...mergeFields({}, filled), ...container } : container,
   );
   return { ...template, spec: { ...template.spec, initContainers } };

@@ -1,5 +1,6 @@
 import {
   ApiObject,
+  ApiObjectMetadata,
   ApiObjectProps,
   App,
   Chart,
@@ -30,6 +31,8 @@ export type Guard = (object: any, patched: boolean, report: Report) => void;
 /** An object that this library emits. */
 export class Manifest extends ApiObject {
   private patched = false;
+  /** Whether anything but an emitter, with its checked props, may have written the metadata. */
+  private hasForeignMetadata = CLUSTER_SCOPED.test(this.kind) || Object.keys(this.chart.labels).length > 0;
 
   constructor(
     scope: Construct,
@@ -45,6 +48,7 @@ export class Manifest extends ApiObject {
       validate(scope, (report) => report(['name'], 'name-taken', message, 'set another name'));
     }
     this.dependOnChartsNotTheirObjects();
+    this.watchMetadata();
   }
 
   public addJsonPatch(...ops: JsonPatch[]): void {
@@ -66,16 +70,15 @@ export class Manifest extends ApiObject {
     // cdk8s stamps the chart's namespace on every object.
     if (CLUSTER_SCOPED.test(this.kind)) delete object.metadata.namespace;
     validate(this, (report) => {
-      // Chart labels, `addLabel` and patches all arrive after the props were checked.
       const { metadata } = object;
-      const own = this.content.metadata;
-      const added = {
-        labels: except(metadata.labels, own?.labels),
-        annotations: except(metadata.annotations, own?.annotations),
-      };
-      checkMetadata(added, within(report, 'metadata'));
       checkText(metadata.namespace, DNS_LABEL, ['metadata', 'namespace'], report);
-      checkWritable(changed ? object : { metadata: { ...metadata, ...added } }, report);
+      // Chart labels, `addLabel` and patches all arrive after the props were checked.
+      const late = changed || resolves || this.hasForeignMetadata ? beyond(metadata, this.content.metadata) : undefined;
+      if (late) checkMetadata(late, within(report, 'metadata'));
+      checkWritable(
+        changed ? object : { metadata: late ?? { name: this.name, namespace: metadata.namespace } },
+        report,
+      );
       // CRDs are measured where they are slimmed.
       if (this.kind !== 'CustomResourceDefinition') checkSize(object, report);
       if (this.kind === 'Service') checkServiceAnnotations(object, report);
@@ -86,8 +89,18 @@ export class Manifest extends ApiObject {
 
   /** What cdk8s would give, without its costly visit of each value by each resolver. */
   private withoutResolving(): any {
-    const { apiVersion, kind, metadata, ...body } = this.content;
-    return { apiVersion, kind, metadata: this.metadata.toJson(), ...sortedCopy(body) };
+    const object = { apiVersion: this.apiVersion, kind: this.kind, metadata: {}, ...sortedCopy(this.content) };
+    if (this.hasForeignMetadata) object.metadata = this.metadata.toJson();
+    return object;
+  }
+
+  /** cdk8s has no hook for `addLabel` and its like, but they cannot be called without being looked up. */
+  private watchMetadata(): void {
+    const get = (metadata: object, key: PropertyKey): unknown => {
+      this.hasForeignMetadata = true;
+      return Reflect.get(metadata, key);
+    };
+    Object.assign(this, { metadata: new Proxy(this.metadata, { get }) });
   }
 
   /**
@@ -128,6 +141,10 @@ function checkSize(object: any, report: Report): void {
     const message = `takes ${size} bytes, and kubectl apply allows ${ANNOTATION_LIMIT}`;
     report([object.kind], 'too-large', message, 'move large text to a ConfigMap or Secret made elsewhere');
   }
+}
+
+function beyond(all: ApiObjectMetadata, own: ApiObjectMetadata = {}): ApiObjectMetadata {
+  return { ...all, labels: except(all.labels, own.labels), annotations: except(all.annotations, own.annotations) };
 }
 
 function except(all: Record<string, string> = {}, known: Record<string, string> = {}): Record<string, string> {

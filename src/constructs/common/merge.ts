@@ -1,5 +1,5 @@
 import { afterReferences } from './env-order';
-import { sortedCopy } from './plain';
+import { sortedCopy, unlessEmpty } from './plain';
 import { PodTemplate } from './pod-template';
 import * as k8s from '../../k8s';
 import { isMarked } from '../../validation/schema';
@@ -29,43 +29,43 @@ export function mergeTemplates(...templates: (PodTemplate | undefined)[]): PodTe
   return templates.reduce<PodTemplate>((base, over) => (over ? mergeTemplate(base, over) : base), {});
 }
 
-function mergeTemplate(base: PodTemplate, over: PodTemplate): PodTemplate {
-  const { initContainers, containers, ...settings } = over.spec ?? {};
-  const given = new Map([...(initContainers ?? []), ...(containers ?? [])].map((one) => [one.name, one]));
-  const merged = mergeFields(base, { metadata: over.metadata, spec: settings });
+function mergeTemplate(base: PodTemplate, { metadata, spec }: PodTemplate): PodTemplate {
+  const merged = mergeFields(base, { metadata, spec: { ...spec, initContainers: undefined, containers: undefined } });
+  const given = (spec?.initContainers ?? []).concat(spec?.containers ?? []);
+  const unmatched = new Map(given.map((container) => [container.name, container]));
 
   // A container stays in its list: whether dind is a native sidecar is not the template's concern.
-  const [init, main] = [base.spec?.initContainers, base.spec?.containers].map((list) =>
-    (list ?? []).map((container) => {
-      const changes = given.get(container.name);
-      given.delete(container.name);
-      return changes ? mergeFields(container, changes) : container;
-    }),
-  );
-  const isNew = (container: k8s.Container): boolean => given.has(container.name);
-  init.push(...(initContainers ?? []).filter(isNew).map((container) => mergeFields({}, container)));
-  main.push(...(containers ?? []).filter(isNew).map((container) => mergeFields({}, container)));
-  return { ...merged, spec: { ...merged.spec, initContainers: init.length ? init : undefined, containers: main } };
+  const change = (container: k8s.Container): k8s.Container => {
+    const changes = unmatched.get(container.name);
+    return unmatched.delete(container.name) ? mergeFields(container, changes!) : container;
+  };
+  const init = base.spec?.initContainers?.map(change) ?? [];
+  const main = base.spec?.containers?.map(change) ?? [];
+  for (const added of spec?.initContainers ?? []) if (unmatched.has(added.name)) init.push(mergeFields({}, added));
+  for (const added of spec?.containers ?? []) if (unmatched.has(added.name)) main.push(mergeFields({}, added));
+  merged.spec.initContainers = unlessEmpty(init);
+  merged.spec.containers = main;
+  return merged;
 }
 
 /** Merges plain data. What is taken from `over` is copied, so that changing the props later changes nothing. */
 export function mergeFields<T extends Fields = Fields>(base: Fields, over: Fields): T {
   const merged = { ...base };
-  for (const [key, value] of Object.entries(over)) {
+  for (const key of Object.keys(over)) {
+    const value = over[key];
     if (value === undefined || value === null) continue;
-    const earlier = Object.hasOwn(base, key) ? base[key] : undefined;
-    if (Array.isArray(value)) {
-      const keysOf = ADDED_LISTS.get(key);
-      const kept = keysOf && earlier ? notDisplaced(earlier, value, keysOf) : [];
-      merged[key] = [...kept, ...value.map((item) => (typeof item === 'object' ? mergeFields({}, item) : item))];
-      if (key === 'env' && kept.length) merged[key] = afterReferences(merged[key]);
-    } else if (typeof value === 'object') {
-      merged[key] = mergeFields(REPLACED_WHOLE.test(key) ? {} : (earlier ?? {}), value);
-    } else {
-      merged[key] = value;
-    }
+    merged[key] = typeof value === 'object' ? mergeField(key, Object.hasOwn(base, key) && base[key], value) : value;
   }
   return merged as T;
+}
+
+function mergeField(key: string, earlier: any, later: Fields): Fields {
+  if (!Array.isArray(later)) return mergeFields(earlier && !REPLACED_WHOLE.test(key) ? earlier : {}, later);
+  const copies = later.map((item) => (typeof item === 'object' ? mergeFields({}, item) : item));
+  const keysOf = earlier && ADDED_LISTS.get(key);
+  const kept = keysOf ? notDisplaced(earlier, later, keysOf) : [];
+  if (!kept.length) return copies;
+  return key === 'env' ? afterReferences([...kept, ...copies]) : [...kept, ...copies];
 }
 
 /** A deep copy of props without the keys that are `null` or `undefined`. Factories and constructs stay as they are. */

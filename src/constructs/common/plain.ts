@@ -8,3 +8,8 @@ export function sortedCopy(value: any): any {
   }
   return copy;
 }
+
+/** The API server stores an empty list or mapping as none, which kubectl would report as a change on every apply. */
+export function unlessEmpty<T extends object>(value: T | undefined): T | undefined {
+  return value && Object.keys(value).length ? value : undefined;
+}

@@ -1,8 +1,8 @@
-import { Reports, runnerIn, variableIn } from './containers';
+import { placedIn, Reports, runnerAmong, variableIn } from './containers';
 import { checkDockerStarts, checkDockerStorage } from './docker';
 import { checkRunnerStarts } from './runner';
 import * as k8s from '../../k8s';
-import { knownImageOf, RUNNER_HOME } from '../../upstream';
+import { RUNNER_HOME } from '../../upstream';
 import { HOOK_VARIABLE } from '../../upstream/scale-set';
 import { Report, show } from '../problem';
 
@@ -11,24 +11,25 @@ export * from './legacy';
 
 /** Checks that a pool's pod, which Kubernetes takes, can also start and run a job. */
 export function checkPodStarts(spec: k8s.PodSpec, maxRunners: number | undefined, reports: Reports): void {
-  checkRunnerStarts(spec, reports);
-  checkDockerStarts(spec, reports);
-  if ((maxRunners ?? Infinity) > 1) checkDockerStorage(spec, reports.warn);
-  const [runner, path = []] = runnerIn(spec) ?? [];
-  if (knownImageOf(runner?.image) === 'garo') {
-    const message = `(${show(runner!.image)}) has not been updated since 2023`;
+  const containers = placedIn(spec);
+  const runner = runnerAmong(containers);
+  if (runner) checkRunnerStarts(runner, containers, reports);
+  checkDockerStarts(containers, reports);
+  if ((maxRunners ?? Infinity) > 1) for (const placed of containers) checkDockerStorage(placed, reports.warn);
+  if (runner?.image === 'garo') {
+    const message = `(${show(runner.container.image)}) has not been updated since 2023`;
     const fix = "use GitHub's image, as docs/garo.md shows";
-    reports.warn([...path, 'image'], 'abandoned-image', message, fix, 'it gets no security fixes');
+    reports.warn([...runner.path, 'image'], 'abandoned-image', message, fix, 'it gets no security fixes');
   }
 }
 
 /** For a pod whose account has no rights. */
 export function checkHookRights(spec: k8s.PodSpec, report: Report): void {
-  const [runner, path = []] = runnerIn(spec) ?? [];
-  if (!runner || !variableIn(runner, HOOK_VARIABLE)?.value?.startsWith(`${RUNNER_HOME}/k8s`)) return;
+  const runner = runnerAmong(placedIn(spec));
+  if (!runner || !variableIn(runner.container, HOOK_VARIABLE)?.value?.startsWith(`${RUNNER_HOME}/k8s`)) return;
   const message = `sets ${HOOK_VARIABLE}, but the runner's ServiceAccount may not make pods`;
   const fix = 'use a Kubernetes container mode, or name a ServiceAccount that has the rights';
-  report([...path, 'env'], 'hook-rights', message, fix, 'every container job fails');
+  report([...runner.path, 'env'], 'hook-rights', message, fix, 'every container job fails');
 }
 
 /** For credentials that are an App's. */

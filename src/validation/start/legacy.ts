@@ -1,7 +1,7 @@
-import { Reports, runnerIn, variableIn } from './containers';
+import { placedIn, Reports, runnerAmong, variableIn } from './containers';
 import * as legacy from '../../apis/legacy';
 import * as k8s from '../../k8s';
-import { DIND_IMAGE, knownImageOf } from '../../upstream';
+import { DIND_IMAGE } from '../../upstream';
 import { hasDockerSidecar, RUNNER_IMAGE } from '../../upstream/legacy';
 import { Report, show } from '../problem';
 
@@ -24,18 +24,13 @@ export function withLegacyImages(spec: k8s.PodSpec, config: legacy.RunnerConfig,
 
 /** For a pod that has been through `withLegacyImages`. Paths are in the pool's settings. */
 export function checkDaemonInRunner(spec: k8s.PodSpec, config: legacy.RunnerConfig, reports: Reports): void {
-  const [runner] = runnerIn(spec)!;
-  if (!config.dockerdWithinRunnerContainer || config.containerMode || knownImageOf(runner.image) !== 'legacy') return;
+  const { container: runner, image } = runnerAmong(placedIn(spec))!;
+  if (!config.dockerdWithinRunnerContainer || config.containerMode || image !== 'legacy') return;
   const mayGoOn = runner.command?.length || runner.args?.length || variableIn(runner, 'DISABLE_WAIT_FOR_DOCKER');
   const message = `needs a daemon in the runner's image, and ${show(runner.image)} has none`;
   const fix = 'set image to one that has, such as summerwind/actions-runner-dind';
-  (mayGoOn ? reports.warn : reports.refuse)(
-    ['dockerdWithinRunnerContainer'],
-    'no-daemon',
-    message,
-    fix,
-    'Docker never answers',
-  );
+  const report = mayGoOn ? reports.warn : reports.refuse;
+  report(['dockerdWithinRunnerContainer'], 'no-daemon', message, fix, 'Docker never answers');
 }
 
 /** A pool that is scaled by webhook. */

@@ -6,7 +6,7 @@ import { COPY_EXTERNALS, DaemonNames, EXTERNALS, externalsCopier, ROOTLESS_FOLDE
 import { PodTemplate } from '../../common/pod-template';
 
 /** How a pod gets its daemon and the copy of `externals` ready before the runner takes a job. */
-export interface DindStart {
+interface DindStart {
   readonly template: PodTemplate;
   /** For the runner's start script. */
   readonly lines: string[];

@@ -1,4 +1,4 @@
-import { DindStart, dindStartOf } from './dind-start';
+import { dindStartOf } from './dind-start';
 import { Pool, RUNNER } from './pool';
 import * as k8s from '../../../k8s';
 import { DOCKER_SOCKET, socketsOf, WORK_FOLDER } from '../../../upstream';
@@ -11,7 +11,7 @@ import {
   ROOTLESS_SOCKET,
   runnerUserOf,
 } from '../../common/docker-daemon';
-import { mergeTemplates } from '../../common/merge';
+import { PodTemplate } from '../../common/pod-template';
 import { proxyEnv } from '../../common/proxy';
 
 export const DIND = 'dind';
@@ -23,7 +23,7 @@ const NAMES = { container: DIND, workVolume: WORK_MOUNT.name, socketVolume: SOCK
 const SOCKET_GROUP = '123';
 
 /** A Docker daemon beside the runner. */
-export function dindOf(pool: Pool): DindStart {
+export function dindOf(pool: Pool): { templates: (PodTemplate | undefined)[]; lines: string[] } {
   const runner = {
     name: RUNNER,
     env: [
@@ -35,7 +35,7 @@ export function dindOf(pool: Pool): DindStart {
   const volumes = [SOCKET_MOUNT, EXTERNALS_MOUNT, WORK_MOUNT].map(({ name }) => ({ name, emptyDir: {} }));
   const { template, lines } = dindStartOf(pool, daemon(pool), NAMES);
   const changes = daemonChanges(pool.modeOptions, NAMES, runnerUserOf(pool.template));
-  return { template: mergeTemplates(template, { spec: { containers: [runner], volumes } }, changes), lines };
+  return { templates: [template, { spec: { containers: [runner], volumes } }, changes], lines };
 }
 
 function daemon({ modeOptions: options, fleet, proxy, template }: Pool): k8s.Container {

@@ -40,7 +40,7 @@ export function runnerPodOf(pool: Pool, jobPod: PodTemplate | undefined): k8s.Po
   const dind = mode === 'dind' ? dindOf(pool) : undefined;
   const merged = mergeTemplates(
     // The order of its containers counts.
-    dind?.template,
+    ...(dind?.templates ?? []),
     { spec: { containers: [runner], restartPolicy: 'Never', serviceAccountName: pool.names.runnerAccount } },
     placementOf(pool),
     hasJobPods(mode) ? hookTemplate(pool, jobPod) : gpusFor(pool, RUNNER),

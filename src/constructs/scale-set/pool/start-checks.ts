@@ -1,20 +1,21 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { hasJobPods } from './names';
-import { givenRunner, Pool, RUNNER } from './pool';
+import { givenRunner, Pool } from './pool';
+import { withCommand } from './start-script';
 import * as k8s from '../../../k8s';
 import { RUNNER_SCRIPT } from '../../../upstream/scale-set';
 import { formatProblem, problemsOf, Report, within } from '../../../validation/problem';
 import { checkAppScope, checkHookRights } from '../../../validation/start';
-import { mergeTemplates } from '../../common/merge';
+
 import { checkTemplateStarts, isApp, validateOrWarn } from '../../common/start-checks';
 
 /** Refuses a pool whose pods Kubernetes takes, but which could never run a job. */
 export function validateStart(construct: Construct, pool: Pool, template: k8s.PodTemplateSpec): void {
   // Without our start script, which changes nothing that these rules look at.
-  const runner = { name: RUNNER, command: givenRunner(pool).command ?? [RUNNER_SCRIPT] };
+  const unscripted = withCommand(template, givenRunner(pool).command ?? [RUNNER_SCRIPT]);
   validateOrWarn(construct, (reports) => {
-    checkTemplateStarts(mergeTemplates(template, { spec: { containers: [runner] } }), pool.maxRunners, reports);
+    checkTemplateStarts(unscripted, pool.maxRunners, reports);
     if (isApp(pool.auth)) checkAppScope(pool.github._target, within(reports.warn, 'auth'));
     if (pool.mode === 'kubernetes' && !choosesNodes(template.spec!)) checkGpuNodes(pool, reports.refuse, reports.warn);
   });

@@ -1,5 +1,5 @@
 import { RUNNER } from './pool';
-import { mergeTemplates } from '../../common/merge';
+
 import { PodTemplate } from '../../common/pod-template';
 
 /**
@@ -10,7 +10,10 @@ export function withStartScript(template: PodTemplate, lines: string[]): PodTemp
   const { command } = template.spec!.containers!.find(({ name }) => name === RUNNER)!;
   if (!lines.length || !command?.length) return template;
   const script = [...lines, 'exec "$@"'].join('\n');
-  return mergeTemplates(template, {
-    spec: { containers: [{ name: RUNNER, command: ['sh', '-ec', script, 'sh', ...command] }] },
-  });
+  return withCommand(template, ['sh', '-ec', script, 'sh', ...command]);
+}
+
+export function withCommand(template: PodTemplate, command: string[]): PodTemplate {
+  const containers = template.spec!.containers!.map((one) => (one.name === RUNNER ? { ...one, command } : one));
+  return { ...template, spec: { ...template.spec, containers } };
 }
