@@ -7,6 +7,7 @@ import { Reporter } from '../sources/findings';
 import { Release } from '../sources/helm/release';
 import { compareVersions, releaseOfTag } from '../upstream';
 import { isWithin } from '../upstream/scale-set';
+import { noEffect } from './remarks';
 
 /** The chart's version: the pinned one, or else a newer one than usual where its range, image or keys call for that. */
 export function chartVersion({ chart, version, lowestVersion }: Release, values: Mapping): string | undefined {
@@ -43,8 +44,7 @@ export function withoutOtherReleases(
     const value = valueAt(values, key);
     if (!span || isWithin(version, span) || isBlank(value) || value === preset) continue;
     const remedy = span.until ? span.successor && `use ${span.successor}` : `use release ${span.since} or later`;
-    const consequence = `release ${version} of the chart does not read it`;
-    reporter.warning(key, { code: 'no-effect', message: 'has no effect', consequence, fix: remedy ?? 'remove it' });
+    reporter.warning(key, noEffect(`release ${version} of the chart does not read it`, remedy));
     rest = withValue(rest, keysOf(key), preset ?? null) as Mapping;
   }
   return rest;

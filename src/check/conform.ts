@@ -8,6 +8,7 @@ import { isBlank, valueAt } from '../sources/data';
 import { Reporter } from '../sources/findings';
 import { formatPath, kindOf, Path } from '../validation/problem';
 import { Position, walk } from '../validation/schema';
+import { noEffect, missing } from './remarks';
 
 export interface Shape {
   readonly root: string;
@@ -43,13 +44,7 @@ export function conform(root: unknown, shape: Shape, reporter: Reporter): Confor
       const isField = typeof path.at(-1) === 'string';
       if (isField && value === null) return undefined;
       if (schema.inert) {
-        const remark = {
-          code: 'no-effect',
-          message: 'has no effect',
-          consequence: schema.inert,
-          fix: hintAt(path) ?? 'remove it',
-        } as const;
-        if (!isBlank(value) && value !== schema.preset) reporter.warning(path, remark);
+        if (!isBlank(value) && value !== schema.preset) reporter.warning(path, noEffect(schema.inert, hintAt(path)));
       } else if (schema.type === 'array' && Array.isArray(value)) {
         const items: unknown[] = enter();
         isSound &&= !items.includes(undefined);
@@ -95,12 +90,7 @@ export function conform(root: unknown, shape: Shape, reporter: Reporter): Confor
     missingKey(key, { path }) {
       if (shape.lenient?.test(formatPath([...path, key]))) return;
       isSound = false;
-      reporter.error([...path, key], {
-        code: 'required',
-        message: 'is missing',
-        consequence: 'Kubernetes refuses it',
-        fix: 'set it',
-      });
+      reporter.error([...path, key], missing('Kubernetes refuses it'));
     },
   });
   return { value: kept, isSound: isSound && kept !== undefined };

@@ -4,8 +4,7 @@ import { markerIn } from '../sources/markers';
 import { APP_KEY, CredentialRules, TOKEN_KEY } from '../upstream';
 import { checkApp, checkToken } from '../validation/credentials';
 import { Report } from '../validation/problem';
-
-export const FROM_ENVIRONMENT = 'the app reads it from the environment';
+import { FROM_ENVIRONMENT } from './remarks';
 
 /** Checks the form of the credentials that values hold. These are warnings, since files often hold stand-ins. */
 export function checkInlineCredentials(

@@ -2,7 +2,7 @@ import { checkArgoCrds } from './argo';
 import { Autoscalers, checkAutoscalers } from './autoscalers';
 import { CheckedObject, CheckedRelease } from './checked';
 import { checkGaroTokens } from './controllers/garo';
-import { checkRivalControllers, checkWatchedNamespaces } from './controllers/reach';
+import { checkRivalControllers, checkWatchedNamespaces } from './controllers/watched-namespaces';
 import { checkPullSecrets } from './key-formats';
 import { checkNamespaceLevels } from './namespace-levels';
 import { checkObject } from './object';
@@ -93,10 +93,8 @@ function reportAbsentLayers({ release, reporter }: CheckedRelease): void {
 
 /** Pools of different files may be of different clusters, so each file is judged alone. */
 function checkOverlaps(objects: CheckedObject[]): void {
-  for (const group of groupBy(
-    objects.filter(({ isSound }) => isSound),
-    ({ source }) => deploymentOf(source),
-  ).values()) {
+  const sound = objects.filter(({ isSound }) => isSound);
+  for (const group of groupBy(sound, ({ source }) => deploymentOf(source)).values()) {
     const [names, selectors] = [new PrefixIndex(), new SelectorIndex()];
     for (const { object, reporter } of group) {
       const report = reporter.rules([], 'neither pool scales as it should');

@@ -1,30 +1,13 @@
+import * as k8s from '../k8s';
 import { CheckedRelease } from './checked';
 import { Pool } from './pools';
 import { valueAt } from '../sources/data';
 import { SCRAPE_DURATION } from '../validation/controller-rules';
-import { checkRange, checkText, DNS_LABEL, HTTP_URL, IMAGE, OBJECT_NAME, TextFormat } from '../validation/formats';
-import { Report, within } from '../validation/problem';
+import { checkText, DNS_LABEL, HTTP_URL, IMAGE, OBJECT_NAME } from '../validation/formats';
+import { Check, apply, each, range } from '../validation/rule-table';
 
-type Check = (value: any, report: Report) => void;
-
-const text =
-  (format: TextFormat): Check =>
-  (value, report) =>
-    checkText(value, format, [], report);
-const range =
-  (min: number, max = Infinity): Check =>
-  (value, report) =>
-    checkRange(value, min, max, [], report);
-const each =
-  (check: Check): Check =>
-  (list: unknown[], report) =>
-    list.forEach((item, index) => check(item, within(report, index)));
-const field =
-  (key: string, check: Check): Check =>
-  (value, report) =>
-    check(value[key], within(report, key));
-
-const PULL_SECRETS = each(field('name', text(OBJECT_NAME)));
+const PULL_SECRETS: Check = (secrets: k8s.LocalObjectReference[], report) =>
+  secrets.forEach(({ name }, index) => checkText(name, OBJECT_NAME, [index, 'name'], report));
 
 const REFUSED = 'Kubernetes refuses the object or its pods';
 const NO_SUCH = 'no such object can exist';
@@ -33,25 +16,21 @@ const NO_SUCH = 'no such object can exist';
 const FORMS: [keys: RegExp, check: Check, consequence: string, severity?: 'warning'][] = [
   [
     /^(namespaceOverride|flags\.watchSingleNamespace|scope\.watchNamespace)$|serviceMonitor\.namespace$/,
-    text(DNS_LABEL),
+    DNS_LABEL,
     NO_SUCH,
   ],
   [
     /^watchNamespace$/,
-    (list, report) => list.split(',').forEach((one: string) => text(DNS_LABEL)(one, report)),
+    (list, report) => list.split(',').forEach((one: string) => apply(DNS_LABEL, one, report)),
     NO_SUCH,
   ],
-  [/(^|\.)nameOverride$|(priority|ingress)ClassName$|^leaderElectionId$/, text(OBJECT_NAME), REFUSED],
-  [/(serviceAccount|[sS]ecret)\.name$|existingSecret$/, text(OBJECT_NAME), NO_SUCH],
+  [/(^|\.)nameOverride$|(priority|ingress)ClassName$|^leaderElectionId$/, OBJECT_NAME, REFUSED],
+  [/(serviceAccount|[sS]ecret)\.name$|existingSecret$/, OBJECT_NAME, NO_SUCH],
   [/(^|\.)imagePullSecrets$/, PULL_SECRETS, NO_SUCH, 'warning'],
-  [/RunnerImagePullSecrets$/, each(text(OBJECT_NAME)), NO_SUCH, 'warning'],
-  [/RepositoryAndTag$/, text(IMAGE), 'no runner pod starts'],
-  [
-    /^(github(Upload)?URL|runnerGithubURL|dockerRegistryMirror|github\.apiEndpoint)$/,
-    text(HTTP_URL),
-    'it cannot be reached',
-  ],
-  [/serviceMonitor\.(timeout|interval)$/, text(SCRAPE_DURATION), REFUSED],
+  [/RunnerImagePullSecrets$/, each(OBJECT_NAME), NO_SUCH, 'warning'],
+  [/RepositoryAndTag$/, IMAGE, 'no runner pod starts'],
+  [/^(github(Upload)?URL|runnerGithubURL|dockerRegistryMirror|github\.apiEndpoint)$/, HTTP_URL, 'it cannot be reached'],
+  [/serviceMonitor\.(timeout|interval)$/, SCRAPE_DURATION, REFUSED],
   [/^webhookPort$|[mM]etrics\.port$/, range(1, 65535), REFUSED],
   [/admissionWebHooks\.timeoutSeconds$/, range(0, 30), REFUSED],
   [/replicaCount$/, range(0), REFUSED],
@@ -68,7 +47,7 @@ export function checkKeyFormats({ release: { chart }, values, reporter }: Checke
     const value = valueAt(values, key);
     if (value === undefined || value === '' || value === chart.keys[key].preset) continue;
     for (const [keys, check, consequence, severity] of FORMS) {
-      if (keys.test(key)) check(value, reporter.rules(key, consequence, severity));
+      if (keys.test(key)) apply(check, value, reporter.rules(key, consequence, severity));
     }
   }
 }
@@ -76,5 +55,5 @@ export function checkKeyFormats({ release: { chart }, values, reporter }: Checke
 /** Kubernetes takes any name here, and then pulls without it. */
 export function checkPullSecrets({ template, reporter, settingAt }: Pool): void {
   const report = reporter.rules(settingAt(['spec', 'imagePullSecrets']), NO_SUCH, 'warning');
-  PULL_SECRETS(template.spec?.imagePullSecrets ?? [], report);
+  apply(PULL_SECRETS, template.spec?.imagePullSecrets ?? [], report);
 }

@@ -3,17 +3,11 @@ import { CheckedObject, REWIRED } from './checked';
 import { conform } from './conform';
 import { checkMarkers } from './markers';
 import { HINTS } from './object-hints';
-import {
-  checkCreatedMetadata,
-  checkNamespace,
-  checkRunner,
-  checkScaleSetSettings,
-  NEED_ANNOTATIONS,
-} from './scale-set/spec';
+import { checkCreatedMetadata, checkNamespace, checkRunner, checkScaleSetSettings } from './scale-set/spec';
 import { Definitions } from '../crd-gen/generate/inline';
 import { DEFINITIONS } from '../crds';
 import { fields, inert, mapOf, TEXT, typed } from '../sources/charts/keys';
-import { CREATED_OBJECTS, SCALE_SET } from '../sources/charts/scale-set';
+import { SCALE_SET } from '../sources/charts/scale-set';
 import { FileFinding, Reporter } from '../sources/findings';
 import { Source } from '../sources/source';
 import { isRelease, minorOf, releaseOfTag } from '../upstream';
@@ -29,12 +23,13 @@ import {
   checkSelectorTerms,
   LEGACY_RULES,
 } from '../validation/legacy';
-import { Report, show, within } from '../validation/problem';
+import { byCode, Report, show, within } from '../validation/problem';
 import { checkSupported, Use } from '../validation/releases';
 import { checkScaleSetNames } from '../validation/scale-set-rules';
 import { checkValue } from '../validation/schema';
 import { suggest } from '../validation/suggest';
 import { typesWith, WIRE_TYPES } from '../validation/types';
+import { tooLong, missing } from './remarks';
 
 interface KindRules {
   readonly apiVersion: string;
@@ -56,8 +51,7 @@ function legacyKind(spec: string, check: (object: any, report: Report, warn: Rep
       checkSelectorTerms(object.spec.selector, reporter.rules('spec.selector', WASTED, 'warning'));
       // The runner splits such a label itself; only an autoscaler fails to.
       const split = reporter.rules([], 'an autoscaler never matches it', 'warning', 'imported as separate labels');
-      const report: Report = (path, code, ...rest) =>
-        (code === 'runner-label' ? split : reporter.rules([], BROKEN))(path, code, ...rest);
+      const report = byCode('runner-label', split, reporter.rules([], BROKEN));
       check(object, report, reporter.rules([], WASTED, 'warning'));
     },
   };
@@ -143,28 +137,15 @@ export function checkObject(source: Source, findings: FileFinding[]): CheckedObj
 }
 
 function kindOf({ apiVersion, kind }: Source['value'], reporter: Reporter): KindRules | undefined {
-  const consequence = 'Kubernetes knows no such kind';
+  const refuse = reporter.rules([], 'Kubernetes knows no such kind');
   const known = Object.hasOwn(KINDS, kind) ? KINDS[kind] : undefined;
   if (known?.apiVersion === apiVersion) return known;
-  if (known && /summerwind|actions\.github|garo/.test(apiVersion)) {
-    const fix = `use ${known.apiVersion}`;
-    reporter.error('apiVersion', {
-      code: 'unknown-kind',
-      message: `(${show(apiVersion)}) has no ${kind}`,
-      consequence,
-      fix,
-    });
-    return undefined;
-  }
   const ofGroup = Object.keys(KINDS).filter((name) => KINDS[name].apiVersion === apiVersion);
-  if (ofGroup.length && !CREATED_KINDS.includes(kind)) {
+  if (known && /summerwind|actions\.github|garo/.test(apiVersion)) {
+    refuse(['apiVersion'], 'unknown-kind', `(${show(apiVersion)}) has no ${kind}`, `use ${known.apiVersion}`);
+  } else if (ofGroup.length && !CREATED_KINDS.includes(kind)) {
     const fix = `use ${suggest(kind, ofGroup) ?? ofGroup.join(' or ')}`;
-    reporter.error('kind', {
-      code: 'unknown-kind',
-      message: `(${show(kind)}) is not of ${apiVersion}`,
-      consequence,
-      fix,
-    });
+    refuse(['kind'], 'unknown-kind', `(${show(kind)}) is not of ${apiVersion}`, fix);
   }
   return undefined;
 }
@@ -181,18 +162,12 @@ function checkScaleSet({ metadata, spec }: CheckedObject['object'], outer: Repor
     });
   }
   if (metadata.name.length > scaleSet.LONGEST_NAME) {
-    const fix = `use at most ${scaleSet.LONGEST_NAME} characters`;
-    outer.error('metadata.name', {
-      code: 'too-long',
-      message: 'is too long',
-      consequence: 'its listener cannot be created',
-      fix,
-    });
+    outer.error('metadata.name', tooLong('is too long', 'its listener cannot be created', scaleSet.LONGEST_NAME));
   }
 
   const reporter = outer.within('spec');
   for (const key of ['githubConfigUrl', 'githubConfigSecret', 'template'].filter((one) => !spec[one])) {
-    reporter.error(key, { code: 'required', message: 'is missing', consequence: 'no runner registers', fix: 'set it' });
+    reporter.error(key, missing('no runner registers'));
   }
   checkScaleSetSettings(spec, reporter);
   const uses: Use[] = [
@@ -207,7 +182,7 @@ function checkScaleSet({ metadata, spec }: CheckedObject['object'], outer: Repor
     runnerScaleSetName: spec.runnerScaleSetName || undefined,
   };
   checkScaleSetNames(names, reporter.rules([], 'the pool never registers'));
-  for (const field of NEED_ANNOTATIONS.map((name) => CREATED_OBJECTS[name])) {
+  for (const field of scaleSet.NEED_ANNOTATIONS.map((name) => scaleSet.CREATED_OBJECTS[name])) {
     checkCreatedMetadata(spec[field], field, reporter);
   }
   if (!spec.template) return;
@@ -216,24 +191,17 @@ function checkScaleSet({ metadata, spec }: CheckedObject['object'], outer: Repor
 }
 
 function checkScaler(autoscaler: any, reporter: Reporter): void {
-  const report: Report = (path, code, ...rest) => {
-    const repair = code === 'dead-trigger' ? REWIRED.trigger : undefined;
-    reporter.rules([], 'the pool is not scaled as written', 'error', repair)(path, code, ...rest);
-  };
+  const unscaled = (repair?: string): Report =>
+    reporter.rules([], 'the pool is not scaled as written', 'error', repair);
+  const report = byCode('dead-trigger', unscaled(REWIRED.trigger), unscaled());
   checkAutoscaler(autoscaler, report, reporter.rules([], WASTED, 'warning'));
 }
 
 function checkGaro(pool: any, reporter: Reporter, type: string): void {
   if (!pool.spec.podTemplateSpec.spec) {
-    return reporter.error('spec.podTemplateSpec.spec', {
-      code: 'required',
-      message: 'is missing',
-      consequence: BROKEN,
-      fix: 'describe the pod',
-    });
+    return reporter.error('spec.podTemplateSpec.spec', missing(BROKEN, 'describe the pod'));
   }
   checkValue(pool.spec, type, WIRE_TYPES, reporter.rules('spec', BROKEN));
-  checkGaroPool(pool, (path, code, ...rest) =>
-    reporter.rules([], BROKEN, 'error', code === 'no-registration' ? REWIRED.pool : undefined)(path, code, ...rest),
-  );
+  const rewired = reporter.rules([], BROKEN, 'error', REWIRED.pool);
+  checkGaroPool(pool, byCode('no-registration', rewired, reporter.rules([], BROKEN)));
 }

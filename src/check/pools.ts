@@ -1,15 +1,16 @@
 import { CheckedObject, CheckedRelease } from './checked';
 import * as k8s from '../k8s';
-import { modeAdditions, named } from '../sources/charts/runner-pod';
 import { SCALE_SET } from '../sources/charts/scale-set';
 import { Reporter } from '../sources/findings';
 import { isAbsent, isCredential } from '../sources/helm/release';
 import { Source } from '../sources/source';
-import { Family } from '../upstream';
+import { Family, runnerOf, variableIn } from '../upstream';
 import { REGISTRATION_VARIABLES } from '../upstream/garo';
 import { asCompleted } from '../validation/legacy/pod';
 import { statedPodOfRunner, statedPodOfSet } from '../validation/legacy/stated-pod';
 import { Path, problemsOf } from '../validation/problem';
+import { modeAdditions } from '../upstream/scale-set';
+import { splitLabels } from '../validation/github';
 
 /** A pod that some settings lead to. */
 export interface PlacedPod {
@@ -45,16 +46,6 @@ export function poolsOf(releases: CheckedRelease[], objects: CheckedObject[]): P
   return [...releases.filter(({ release }) => release.chart === SCALE_SET).map(ofValues), ...objects.flatMap(ofObject)];
 }
 
-/** The container that runs the jobs. garo lets it have any name. */
-export function runnerOf({ spec }: k8s.PodTemplateSpec): k8s.Container | undefined {
-  return named(spec?.containers, 'runner') ?? spec?.containers?.[0];
-}
-
-/** Of two variables with one name, the last counts. */
-export function variableOf(container: k8s.Container | undefined, name: string): k8s.EnvVar | undefined {
-  return container?.env?.filter((variable) => variable.name === name).at(-1);
-}
-
 function ofValues({ release, values, reporter }: CheckedRelease): Pool {
   const { metadata, spec = {} } = values.template ?? {};
   const added = modeAdditions(values.containerMode?.type, '');
@@ -66,13 +57,11 @@ function ofValues({ release, values, reporter }: CheckedRelease): Pool {
   const isAdded = ([, list, element]: Path): boolean =>
     list === 'initContainers' && typeof element === 'object' && element.index >= own.length;
   return {
-    ...{
-      family: 'scale-set',
-      kind: 'AutoscalingRunnerSet',
-      origin: release.origin,
-      reporter,
-      name: name?.replaceAll('_', '-'),
-    },
+    family: 'scale-set',
+    kind: 'AutoscalingRunnerSet',
+    origin: release.origin,
+    reporter,
+    name: name?.replaceAll('_', '-'),
     namespace: values.namespaceOverride || release.namespace,
     runsOn: { value: name, path: values.runnerScaleSetName ? ['runnerScaleSetName'] : [] },
     labels: values.scaleSetLabels ?? [],
@@ -85,14 +74,8 @@ function ofValues({ release, values, reporter }: CheckedRelease): Pool {
 }
 
 function ofObject({ object: { kind, metadata, spec = {} }, source, reporter }: CheckedObject): Pool[] {
-  const common = {
-    family: 'legacy' as Family,
-    kind,
-    origin: source,
-    reporter,
-    name: metadata?.name,
-    namespace: metadata?.namespace,
-  };
+  const { name, namespace } = metadata ?? {};
+  const common = { family: 'legacy' as Family, kind, origin: source, reporter, name, namespace };
   const under =
     (...prefix: Path) =>
     (path: Path): Path => [...prefix, ...path];
@@ -101,7 +84,7 @@ function ofObject({ object: { kind, metadata, spec = {} }, source, reporter }: C
     case 'AutoscalingRunnerSet': {
       const runsOn = spec.runnerScaleSetName
         ? { value: spec.runnerScaleSetName, path: ['spec', 'runnerScaleSetName'] }
-        : { value: metadata?.name, path: ['metadata', 'name'] };
+        : { value: name, path: ['metadata', 'name'] };
       const { runnerScaleSetLabels: labels = [], runnerGroup: group, githubConfigUrl: githubUrl, template = {} } = spec;
       const settingAt = under('spec', 'template');
       return [{ ...common, family: 'scale-set', runsOn, labels, group, githubUrl, template, settingAt }];
@@ -109,18 +92,10 @@ function ofObject({ object: { kind, metadata, spec = {} }, source, reporter }: C
     case 'GithubActionRunner': {
       const template = spec.podTemplateSpec ?? {};
       const [labels, group] = [REGISTRATION_VARIABLES.labels, REGISTRATION_VARIABLES.group].map(
-        (name) => variableOf(runnerOf(template), name)?.value,
+        (variable) => variableIn(runnerOf(template.spec), variable)?.value,
       );
-      return [
-        {
-          ...common,
-          family: 'garo',
-          labels: split([labels]),
-          group,
-          template,
-          settingAt: under('spec', 'podTemplateSpec'),
-        },
-      ];
+      const settingAt = under('spec', 'podTemplateSpec');
+      return [{ ...common, family: 'garo', labels: splitLabels([labels]), group, template, settingAt }];
     }
     case 'RunnerSet': {
       const stated = statedPodOfSet({ template: {}, ...spec }, () => undefined).spec;
@@ -151,15 +126,10 @@ function ofLegacy(
     /^(runner|docker)$/.test(one.name) ? asCompleted(one, config) : one,
   );
   return {
-    labels: split(config.labels ?? []),
+    labels: splitLabels(config.labels),
     // The image's start-up script leaves the group out for a repository.
     group: config.repository ? undefined : config.group,
     template: { metadata, spec: { ...stated, containers } },
     hasAddedHooks: config.containerMode === 'kubernetes',
   };
-}
-
-/** A runner that registers itself takes its labels as one list with commas. */
-function split(labels: (string | undefined)[]): string[] {
-  return labels.flatMap((text) => text?.split(',').map((label) => label.trim()) ?? []).filter(Boolean);
 }

@@ -19,6 +19,7 @@ import { checkLabels, checkMetadata } from '../validation/formats';
 import { within } from '../validation/problem';
 import { checkValue } from '../validation/schema';
 import { WIRE_TYPES } from '../validation/types';
+import { noEffect } from './remarks';
 
 const RULES: Record<ChartName, (checked: CheckedRelease) => void> = {
   'gha-runner-scale-set': checkScaleSetValues,
@@ -58,16 +59,10 @@ export function checkRelease(release: Release, findings: FileFinding[]): Checked
   };
   const { value: values, isSound } = conform(overlay(chart.presets, own), shape, reporter);
   const checked = { release, version, given, values, reporter };
-  if (isSound) {
-    const open = { ...checked, values: withoutClosedGates(checked) };
-    checkKubernetesParts(open);
-    checkKeyFormats(open);
-    RULES[chart.name](open);
-    checkMarkers(open.values, reporter);
-    return open;
-  }
-  checkMarkers(values, reporter);
-  return checked;
+  const open = isSound ? { ...checked, values: withoutClosedGates(checked) } : checked;
+  if (isSound) for (const check of [checkKubernetesParts, checkKeyFormats, RULES[chart.name]]) check(open);
+  checkMarkers(open.values, reporter);
+  return open;
 }
 
 /** Helm's `global`, an umbrella chart's switch, and keys that only hold anchors are not meant for the templates. */
@@ -120,13 +115,7 @@ function withoutClosedGates({ release: { chart }, values, reporter }: CheckedRel
     for (const key of keys) {
       const [value, preset] = [valueAt(rest, key), valueAt(chart.presets, key)];
       if (isBlank(value) || isDeepStrictEqual(withoutBlanks(value), preset)) continue;
-      const consequence = `it counts only with ${needs}`;
-      reporter.warning(key, {
-        code: 'no-effect',
-        message: 'has no effect',
-        consequence,
-        fix: 'remove it, or change that',
-      });
+      reporter.warning(key, noEffect(`it counts only with ${needs}`, 'remove it, or change that'));
       rest = withValue(rest, keysOf(key), preset);
     }
   }

@@ -6,7 +6,6 @@ import { Pool } from './pools';
 import * as k8s from '../k8s';
 import { groupBy } from '../manifests/values';
 import { LEGACY_CONTROLLER } from '../sources/charts/legacy-controller';
-import { modeAdditions, named } from '../sources/charts/runner-pod';
 import { isKubernetesMode } from '../sources/charts/scale-set';
 import { APP_KEY } from '../upstream';
 import { parseGitHubUrl } from '../validation/github';
@@ -20,10 +19,10 @@ import {
   checkPodStarts,
   checkWebhookRivals,
   Reports,
-  WebhookPool,
   webhookScopeOf,
   withLegacyImages,
 } from '../validation/start';
+import { modeAdditions, withAddedMounts } from '../upstream/scale-set';
 
 interface Inputs {
   readonly releases: CheckedRelease[];
@@ -54,11 +53,8 @@ export function checkStarts(pools: Pool[], { releases, objects, autoscalers }: I
       const stated = (kind === 'RunnerSet' ? statedPodOfSet : statedPodOfRunner)(config, () => undefined).spec;
       const pod = withLegacyImages(stated, config, defaults);
       checkPodStarts(pod, autoscalers.get(checked)?.object.spec.maxReplicas ?? spec.replicas ?? 1, reports);
-      checkDaemonInRunner(
-        pod,
-        config,
-        reportsOf(pool, (path) => [...at, ...path]),
-      );
+      const inConfig = reportsOf(pool, (path) => [...at, ...path]);
+      checkDaemonInRunner(pod, config, inConfig);
     }
   }
   checkWebhookPools(autoscalers);
@@ -79,9 +75,7 @@ function checkValues({ template }: Pool, { values, reporter }: CheckedRelease, r
   const complete = (container: k8s.Container): k8s.Container => {
     // The chart drops it.
     if (container.name === 'dind' && values.containerMode?.type === 'dind') return { name: container.name };
-    if (container.name !== 'runner') return container;
-    const own = container.volumeMounts ?? [];
-    return { ...container, volumeMounts: [...own, ...added.volumeMounts.filter(({ name }) => !named(own, name))] };
+    return withAddedMounts(container, added);
   };
   const spec = { ...rest, containers: containers.map(complete), volumes: [...added.volumes, ...volumes] };
   checkPodStarts(spec, values.maxRunners, reports);
@@ -101,10 +95,8 @@ function checkWebhookPools(autoscalers: Autoscalers): void {
       : [],
   );
   for (const group of groupBy(pools, ({ config, folder }) => folder + webhookScopeOf(config)).values()) {
-    const earlier: WebhookPool[] = [];
-    for (const pool of group) {
-      checkWebhookRivals(pool, earlier, pool.reporter.rules(pool.path, 'no job runs', 'warning'));
-      earlier.push(pool);
-    }
+    group.forEach((pool, index) =>
+      checkWebhookRivals(pool, group.slice(0, index), pool.reporter.rules(pool.path, 'no job runs', 'warning')),
+    );
   }
 }

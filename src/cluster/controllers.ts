@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { DEPLOYMENT, familyOf } from './kinds';
 import { isA, isTerminating, KubeObject, withoutNulls } from './objects';
 import type { Container } from '../k8s';
-import { Family, releaseOfImage, selects, tagOf } from '../upstream';
+import { Family, named, releaseOfImage, selects, tagOf, variableIn } from '../upstream';
 import * as garo from '../upstream/garo';
 import * as legacy from '../upstream/legacy';
 import * as scaleSet from '../upstream/scale-set';
@@ -56,8 +56,9 @@ function recognise(container: Container): Family | undefined {
   const { runnerImage, dockerImage, scaleDownDelay } = legacy.FLAGS;
   const hasLegacyFlag = [runnerImage, dockerImage, scaleDownDelay].some((known) => flag(container, known));
   if (hasLegacyFlag && program === '/manager') return 'legacy';
-  const hasGaroVariable = env?.some((variable) => variable.name === garo.VARIABLES.deleteEvictedPods);
-  return hasGaroVariable || `${name} ${image}`.includes(garo.CONTAINER) ? 'garo' : undefined;
+  return named(env, garo.VARIABLES.deleteEvictedPods) || `${name} ${image}`.includes(garo.CONTAINER)
+    ? 'garo'
+    : undefined;
 }
 
 /** Whether a flag that takes no value is set. */
@@ -93,7 +94,7 @@ function occurrences(container: Container, name: string): { value?: string; next
 
 function watchedNamespaces(family: Family, container: Container, own: string): string[] | undefined {
   const variable = (name: string): string | undefined => {
-    const entry = container.env?.find((candidate) => candidate.name === name);
+    const entry = variableIn(container, name);
     return entry?.valueFrom?.fieldRef?.fieldPath === 'metadata.namespace' ? own : entry?.value;
   };
   const setting =

@@ -1,6 +1,7 @@
 import { KubeObject } from './objects';
 import type { Container } from '../k8s';
 import { TEMPLATE_HASH_LABEL } from '../upstream/garo';
+import { named } from '../upstream';
 
 export function isOwnedBy(pool: KubeObject, pod: KubeObject): boolean {
   return pod.metadata.ownerReferences?.some(({ uid }) => uid === pool.metadata.uid) ?? false;
@@ -11,8 +12,6 @@ export function isStale(pool: KubeObject, pod: KubeObject): boolean {
   const template = pool.spec?.podTemplateSpec;
   const hash = template?.metadata?.labels?.[TEMPLATE_HASH_LABEL];
   if (hash) return pod.metadata.labels?.[TEMPLATE_HASH_LABEL] !== hash;
-  const running: Container[] = pod.spec.containers;
-  return (template?.spec?.containers ?? []).some(
-    (wanted: Container) => running.find(({ name }) => name === wanted.name)?.image !== wanted.image,
-  );
+  const wanted: Container[] = template?.spec?.containers ?? [];
+  return wanted.some(({ name, image }) => named<Container>(pod.spec.containers, name)?.image !== image);
 }

@@ -4,7 +4,7 @@ import { arcCredentialFault, digitsFault, privateKeyFault, tokenFault, Values } 
 import { CONFIG_MAP, DEPLOYMENT, familyOf, GARO_POOL, SCALE_SET, SECRET, SERVICE_ACCOUNT } from './kinds';
 import { isA, KubeObject, reference, withoutNulls } from './objects';
 import type { Container, PodSpec, SecretKeySelector } from '../k8s';
-import { APP_KEYS, BASIC_KEY, Kind, TOKEN_KEY } from '../upstream';
+import { APP_KEYS, BASIC_KEY, Kind, named, TOKEN_KEY } from '../upstream';
 import { registrationSecretOf, VARIABLES } from '../upstream/garo';
 import * as legacy from '../upstream/legacy';
 import * as scaleSet from '../upstream/scale-set';
@@ -81,15 +81,14 @@ function controllerCredentials(controller: Controller): Need[] {
 
 /** Each of the App's two variables comes from a key that `env` names or, failing that, from a Secret in `envFrom`. */
 function operatorApp({ deployment, container: { env = [], envFrom = [] } }: Controller): Need[] {
-  const sourceOf = (variable: string): SecretKeySelector | undefined =>
-    env.find(({ name }) => name === variable)?.valueFrom?.secretKeyRef;
+  const sourceOf = (variable: string): SecretKeySelector | undefined => named(env, variable)?.valueFrom?.secretKeyRef;
   const whole = envFrom.flatMap(({ secretRef }) => (secretRef && !secretRef.optional ? secretRef.name : []));
   return unique([sourceOf(VARIABLES.privateKey)?.name, ...whole]).flatMap((secret) => {
     const keysIn = (values: Values): (string | undefined)[] =>
       [VARIABLES.appId, VARIABLES.privateKey].map((variable) => {
         const source = sourceOf(variable);
-        const named = source?.name === secret ? source?.key : undefined;
-        return whole.includes(secret) && values[variable] && !(named && named in values) ? variable : named;
+        const key = source?.name === secret ? source?.key : undefined;
+        return whole.includes(secret) && values[variable] && !(key && key in values) ? variable : key;
       });
     const [idKey = VARIABLES.appId, privateKey = VARIABLES.privateKey] = keysIn({});
     return credential(deployment, secret, [idKey, privateKey], (values) => {

@@ -1,18 +1,24 @@
 import { AppBuilder } from './common/app-builder';
-import { credential, idOf, labelsIn, scopeOf, secretAuth } from './common/github';
+import { credential, idOf, scopeOf, secretAuth } from './common/github';
 import { ownMetadata } from './common/metadata';
-import { Pod, podProps, variableOf, withContainer, withoutVariables } from './common/pod';
+import { Pod, podProps, withContainer, withoutVariables } from './common/pod';
 import { TrackedValues } from './common/tracked-values';
 import { accountProps, deploymentName, imageProps, namespaceProps, workloadProps } from './common/workload';
 import { Call, Declaration } from './program/expression';
 import { CheckedObject, CheckedRelease } from '../check/checked';
 import * as k8s from '../k8s';
 import { selectorLabels, truncated } from '../sources/charts/names';
-import { named } from '../sources/charts/runner-pod';
 import { unless } from '../sources/data';
-import { TOKEN_KEY } from '../upstream';
-import { DEFAULT_NAMESPACE, registrationSecretOf, RUNNER_IMAGE, TAG, VARIABLES } from '../upstream/garo';
-import { GITHUB_COM } from '../validation/github';
+import { named, TOKEN_KEY, variableIn } from '../upstream';
+import {
+  DEFAULT_NAMESPACE,
+  REGISTRATION_VARIABLES,
+  registrationSecretOf,
+  RUNNER_IMAGE,
+  TAG,
+  VARIABLES,
+} from '../upstream/garo';
+import { GITHUB_COM, splitLabels } from '../validation/github';
 
 const EVICTED = VARIABLES.deleteEvictedPods;
 
@@ -87,14 +93,11 @@ export function garoRegistration(
   pod: Pod,
   runner: k8s.Container,
 ): [props: { runnerLabels?: string[]; runnerGroup?: string }, Pod] {
-  const [labels, runnerGroup] = ['LABELS', 'RUNNERGROUP'].map((name) =>
-    variableOf(runner, `ACTIONS_RUNNER_INPUT_${name}`),
-  );
-  const said = [labels && 'LABELS', runnerGroup && 'RUNNERGROUP'].filter(Boolean).join('|');
-  const rest = withContainer(pod, 'runner', (own) =>
-    withoutVariables(own, new RegExp(`^ACTIONS_RUNNER_INPUT_(${said})$`)),
-  );
-  return [{ runnerLabels: labelsIn([labels ?? '']), runnerGroup: unless(runnerGroup) }, rest];
+  const names = [REGISTRATION_VARIABLES.labels, REGISTRATION_VARIABLES.group];
+  const [labels, runnerGroup] = names.map((name) => variableIn(runner, name)?.value);
+  const said = new RegExp(`^(${names.filter((name) => variableIn(runner, name)?.value).join('|')})$`);
+  const rest = withContainer(pod, 'runner', (own) => withoutVariables(own, said));
+  return [{ runnerLabels: unless(splitLabels([labels])), runnerGroup: unless(runnerGroup) }, rest];
 }
 
 export function declareGaroPool(

@@ -7,7 +7,7 @@ import { parseDocuments } from './parse';
 
 const STDIN = '<stdin>';
 
-export /** A pipe can be read only once. */
+/** A pipe can be read only once. */
 const piped = new Map<string, Buffer>();
 
 export const MANIFEST_NAME = /\.(?:ya?ml|json)$/i;

@@ -18,14 +18,14 @@ export function toYaml(value: unknown): string {
   /** Writes a value from the cursor on. Its further lines start with `indent`. */
   const write = (node: unknown, indent: string): void => {
     const deeper = `${indent}  `;
-    let lead = '';
+    let prefix = '';
     if (isEmptyOrScalar(node)) {
       yaml += `${scalar(node, indent || deeper)}\n`;
     } else if (Array.isArray(node)) {
       for (const item of node) {
-        yaml += `${lead}- `;
+        yaml += `${prefix}- `;
         write(item, deeper);
-        lead = indent;
+        prefix = indent;
       }
     } else {
       for (const key of Object.keys(node as Mapping)) {
@@ -34,10 +34,10 @@ export function toYaml(value: unknown): string {
         let name = names.get(key);
         if (!name) names.set(key, (name = inline(key)));
         const inner = Array.isArray(child) ? indent : deeper;
-        yaml += lead + (name.length > LONGEST_KEY ? `? ${name}\n${indent}` : name);
+        yaml += prefix + (name.length > LONGEST_KEY ? `? ${name}\n${indent}` : name);
         yaml += isEmptyOrScalar(child) ? ': ' : `:\n${inner}`;
         write(child, inner);
-        lead = indent;
+        prefix = indent;
       }
     }
   };

@@ -4,6 +4,7 @@ export * from './families';
 export * from './images';
 export * from './kinds';
 export * from './logs';
+export * from './pods';
 export * from './rbac';
 export * from './selectors';
 export * from './versions';

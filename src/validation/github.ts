@@ -53,6 +53,11 @@ export function originOf(url: string | undefined): string {
   return new URL(url ?? GITHUB_COM).origin;
 }
 
+/** A runner that registers itself takes its labels as one list with commas. */
+export function splitLabels(labels: (string | undefined)[] = []): string[] {
+  return labels.flatMap((text) => text?.split(',').map((label) => label.trim()) ?? []).filter(Boolean);
+}
+
 /** For runners that register with `config.sh`, which takes their labels as one list with commas. */
 export function checkRunnerLabels(labels: string[] | undefined, path: Path, report: Report): void {
   labels?.forEach((label, index) => {

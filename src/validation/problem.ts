@@ -39,16 +39,22 @@ export function problemsOf(check: (report: Report) => void): Problem[] {
 
 /** Runs checks, and tells whether they had nothing to report. */
 export function passes(report: Report, check: (report: Report) => void): boolean {
-  const problems = problemsOf(check);
-  for (const { path, code, message, fix, consequence, options } of problems) {
-    report(path, code, message, fix, consequence, options);
-  }
-  return !problems.length;
+  let hasPassed = true;
+  check((...problem) => {
+    hasPassed = false;
+    report(...problem);
+  });
+  return hasPassed;
 }
 
 /** A report for a part of the value. */
 export function within(report: Report, ...prefix: Path): Report {
   return (path, ...problem) => report([...prefix, ...path], ...problem);
+}
+
+/** Sends the problems of one code to `special`, and the rest to `usual`. */
+export function byCode(wanted: Code, special: Report, usual: Report): Report {
+  return (path, code, ...rest) => (code === wanted ? special : usual)(path, code, ...rest);
 }
 
 /** The path segment of a list element: its name where it has one, since merging moves elements. */

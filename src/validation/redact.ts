@@ -97,8 +97,8 @@ function hidePlain(text: string): string {
 function hideSettings(text: string, setting: RegExp): string {
   const valuePattern = new RegExp(VALUE, 'y');
   let [result, copied] = ['', 0];
-  for (const { 0: lead, 1: name, index } of text.matchAll(setting)) {
-    const start = (valuePattern.lastIndex = index + lead.length);
+  for (const { 0: opening, 1: name, index } of text.matchAll(setting)) {
+    const start = (valuePattern.lastIndex = index + opening.length);
     const [value] = (index >= copied && isCredentialName(name) && valuePattern.exec(text)) || [];
     if (!value || HARMLESS.test(value.replace(/^\\?["']|\\?["']$/g, ''))) continue;
     result += text.slice(copied, start) + HIDDEN;

@@ -11,7 +11,7 @@ import { suggestOrList } from './suggest';
 export type Check = Rule | TextFormat | Check[];
 export type Clause<T> = (value: T, report: Report) => void;
 
-function apply(check: Check, value: unknown, report: Report): void {
+export function apply(check: Check, value: unknown, report: Report): void {
   if (typeof check === 'function') check(value, report);
   else if (Array.isArray(check)) check.forEach((one) => apply(one, value, report));
   else checkText(value as string, check, [], report);

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { factsOf } from './facts';
 import { fleet, releasesOf } from './pools';
 import { deployment, execute, RUNNER, useFiles, withPod } from './support';
-import { modeAdditions } from '../../src/sources/charts/runner-pod';
+import { modeAdditions } from '../../src/upstream/scale-set';
 
 const { run } = useFiles();
 const RELEASE = { release: 'linux', namespace: 'ci' };

@@ -1,9 +1,11 @@
 import { checkImage, checkWorkload } from './workload';
 import { GARO_OPERATOR } from '../../sources/charts/garo-operator';
-import { named } from '../../sources/charts/runner-pod';
-import { VARIABLES } from '../../upstream/garo';
+import { GARO_POOL, VARIABLES } from '../../upstream/garo';
 import { CheckedObject, CheckedRelease } from '../checked';
-import { FROM_ENVIRONMENT } from '../credentials';
+import { named } from '../../upstream';
+import { missingCredential } from '../remarks';
+
+const NO_APP = 'the operator cannot sign in as the App';
 
 export function checkGaroOperator(checked: CheckedRelease): void {
   const { values, reporter } = checked;
@@ -11,15 +13,7 @@ export function checkGaroOperator(checked: CheckedRelease): void {
   checkWorkload(values, reporter);
   const { enabled, existingSecret } = values.githubapp ?? {};
   for (const key of enabled && !existingSecret ? ['integrationId', 'privateKey'] : []) {
-    if (values.githubapp[key]) continue;
-    const consequence = 'the operator cannot sign in as the App';
-    reporter.gap(['githubapp', key], {
-      code: 'credentials',
-      message: 'is missing',
-      consequence,
-      fix: 'set it',
-      repair: FROM_ENVIRONMENT,
-    });
+    if (!values.githubapp[key]) reporter.gap(['githubapp', key], missingCredential(NO_APP));
   }
 }
 
@@ -30,7 +24,7 @@ export function checkGaroTokens(objects: CheckedObject[], releases: CheckedRelea
     values.githubapp?.enabled || named(values.extraEnv, VARIABLES.appId);
   if (!operators.length || operators.some(hasApp)) return;
   for (const { object, reporter } of objects) {
-    if (object.kind !== 'GithubActionRunner' || object.spec?.tokenRef?.name) continue;
+    if (object.kind !== GARO_POOL.kind || object.spec?.tokenRef?.name) continue;
     reporter.gap('spec.tokenRef', {
       code: 'credentials',
       message: "is missing, and the operator's values have no App",

@@ -17,7 +17,8 @@ import { Report, within } from '../../validation/problem';
 import { checkValue } from '../../validation/schema';
 import { WIRE_TYPES } from '../../validation/types';
 import { CheckedRelease } from '../checked';
-import { checkInlineCredentials, FROM_ENVIRONMENT } from '../credentials';
+import { checkInlineCredentials } from '../credentials';
+import { missingCredential } from '../remarks';
 
 export function checkLegacyController(checked: CheckedRelease): void {
   const { values, reporter } = checked;
@@ -66,14 +67,7 @@ function checkLegacyCredentials({ values: { authSecret: secret = {}, env }, repo
   } else if (secret.create && !secret.github_token && !secret.github_basicauth_password) {
     const missing = APP_KEYS.filter((key) => !secret[key]);
     for (const key of missing.length === APP_KEYS.length ? [TOKEN_KEY] : missing) {
-      const remark = {
-        code: 'credentials',
-        message: 'is missing',
-        consequence: EXITS,
-        fix: 'set it',
-        repair: FROM_ENVIRONMENT,
-      } as const;
-      reporter.gap(['authSecret', key], remark);
+      reporter.gap(['authSecret', key], missingCredential(EXITS));
     }
   }
 }
@@ -107,13 +101,11 @@ function checkServer(checked: CheckedRelease, name: string): void {
   checkProgram(checked, [name], name === 'actionsMetricsServer' ? 'actionsMetrics' : 'metrics', EVENT_PORT);
   checkInlineCredentials(secret, CREDENTIALS, reporter.within([name, 'secret']));
   if (secret.create && !secret.github_webhook_secret_token && !hasVariable(env, [SIGNATURE_VARIABLE])) {
-    reporter.gap([name, 'secret', 'github_webhook_secret_token'], {
-      code: 'credentials',
-      message: 'is missing',
-      consequence: 'the server takes events from anyone, unsigned',
-      fix: "set it to the secret of GitHub's webhook",
-      repair: FROM_ENVIRONMENT,
-    });
+    const remark = missingCredential(
+      'the server takes events from anyone, unsigned',
+      "set it to the secret of GitHub's webhook",
+    );
+    reporter.gap([name, 'secret', 'github_webhook_secret_token'], remark);
   }
   checkService(service, reporter.rules([name, 'service'], 'Kubernetes refuses the Service'));
   if (ingress?.enabled) checkOwnIngress(ingress, reporter.rules([name, 'ingress'], 'Kubernetes refuses the Ingress'));

@@ -30,13 +30,12 @@ export function checkScaleSetController(checked: CheckedRelease): void {
   }
   checkWorkload(values, reporter);
   if (values.replicaCount === 0) {
-    const remark = {
+    reporter.warning('replicaCount', {
       code: 'overridden',
       message: 'is 0',
       consequence: 'the chart takes that for 1',
       fix: 'scale the Deployment by hand',
-    } as const;
-    reporter.warning('replicaCount', remark);
+    });
   }
   checkAddresses(checked);
   checkVersioning(checked);

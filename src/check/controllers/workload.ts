@@ -1,7 +1,7 @@
 import * as k8s from '../../k8s';
 import { selectorLabels } from '../../sources/charts/names';
-import { named } from '../../sources/charts/runner-pod';
 import { Reporter } from '../../sources/findings';
+import { named } from '../../upstream';
 import { checkControllerName, checkOwnAccount } from '../../validation/controller-rules';
 import { checkText, IMAGE, OBJECT_NAME } from '../../validation/formats';
 import { elementAt, show } from '../../validation/problem';

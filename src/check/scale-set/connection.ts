@@ -5,13 +5,13 @@ import { checkText, DATA_KEY, OBJECT_NAME } from '../../validation/formats';
 import { SCALE_SET_RULES } from '../../validation/scale-set-rules';
 import { CheckedRelease, NOT_RENDERED } from '../checked';
 
-type Settings = CheckedRelease['values'];
+type Values = CheckedRelease['values'];
 
 const UNREACHED = 'GitHub is not reached';
 const NO_CREDENTIALS = 'the controller finds no credentials';
 
 /** Checks how a pool reaches GitHub and its credentials, in the chart's values or an AutoscalingRunnerSet's spec. */
-export function checkConnection(settings: Settings, reporter: Reporter): void {
+export function checkConnection(settings: Values, reporter: Reporter): void {
   const { proxy = {}, githubServerTLS: tls } = settings;
   checkProxyServers(proxy, reporter.within('proxy'));
   if (!isBlank(tls)) checkCertificate(tls, reporter);
@@ -26,7 +26,7 @@ export function checkConnection(settings: Settings, reporter: Reporter): void {
   }
 }
 
-function checkProxyServers(proxy: Settings, reporter: Reporter): void {
+function checkProxyServers(proxy: Values, reporter: Reporter): void {
   for (const scheme of ['http', 'https'].filter((name) => proxy[name])) {
     // An address with a password in it works, though a Secret is the place for that.
     const server = { ...proxy[scheme], url: proxy[scheme].url?.replace(/\/\/[^/]*@/, '//') };
@@ -34,7 +34,7 @@ function checkProxyServers(proxy: Settings, reporter: Reporter): void {
   }
 }
 
-function checkCertificate({ certificateFrom }: Settings, reporter: Reporter): void {
+function checkCertificate({ certificateFrom }: Values, reporter: Reporter): void {
   const report = reporter.rules('githubServerTLS.certificateFrom.configMapKeyRef', UNREACHED);
   const reference = certificateFrom?.configMapKeyRef;
   if (!reference) return report([], 'required', 'is missing', 'set it', NOT_RENDERED);
@@ -42,7 +42,7 @@ function checkCertificate({ certificateFrom }: Settings, reporter: Reporter): vo
   checkText(reference.key, DATA_KEY, ['key'], report);
 }
 
-function checkVaultAt(key: string, settings: Settings, reporter: Reporter): void {
+function checkVaultAt(key: string, settings: Values, reporter: Reporter): void {
   const { azureKeyVault = {}, proxy = {} } = settings[key];
   const [inVault, inName] = [[key, 'azureKeyVault'], ['githubConfigSecret']].map((at) =>
     reporter.rules(at, NO_CREDENTIALS),

@@ -1,14 +1,15 @@
 import { isForWindows } from './spec';
 import * as k8s from '../../k8s';
-import { modeAdditions, named, tlsAdditions } from '../../sources/charts/runner-pod';
 import { hasWorkVolume, isKubernetesMode } from '../../sources/charts/scale-set';
 import { isBlank } from '../../sources/data';
-import { RUNNER_IMAGE } from '../../upstream/scale-set';
-import { elementAt, show } from '../../validation/problem';
+import { modeAdditions, RUNNER_IMAGE, tlsAdditions, withAddedMounts } from '../../upstream/scale-set';
+import { byCode, elementAt, show } from '../../validation/problem';
 import { checkHookToken } from '../../validation/scale-set-rules';
 import { checkValue } from '../../validation/schema';
 import { WIRE_TYPES } from '../../validation/types';
 import { CheckedRelease, POD_REFUSED } from '../checked';
+import { named, RUNNER_USER } from '../../upstream';
+import { missing } from '../remarks';
 
 const CLAIM = 'containerMode.kubernetesModeWorkVolumeClaim';
 
@@ -44,11 +45,7 @@ export function renderedPod({ values, reporter }: CheckedRelease): k8s.PodSpec {
       });
       return { name: 'dropped-dind', image };
     }
-    if (container.name !== 'runner') return container;
-    const mounts = parts
-      .flatMap((part) => part.volumeMounts)
-      .filter(({ name }) => !named(container.volumeMounts, name));
-    return { ...container, volumeMounts: [...(container.volumeMounts ?? []), ...mounts] };
+    return parts.reduce(withAddedMounts, container);
   });
   // The sources of the chart's volumes are checked at the keys that they come from.
   const volumes = parts.flatMap((part) => part.volumes).map(({ name }): k8s.Volume => ({ name }));
@@ -95,15 +92,13 @@ function checkKubernetesMode({ values, reporter }: CheckedRelease): void {
   checkHookToken(spec, reporter.rules('template.spec', 'every container job fails'));
   const devices = Object.keys(runner?.resources?.limits ?? {}).filter((name) => /\/gpu/.test(name));
   if (devices.length) {
-    reporter.warning(
-      ['template', 'spec', 'containers', elementAt(runner, spec.containers.indexOf(runner!)), 'resources'],
-      {
-        code: 'job-pod-resources',
-        message: `gives ${show(devices[0])} to the runner`,
-        consequence: 'container jobs run in pods of their own, which get none',
-        fix: "ask for it in the jobs' pod: a hook template under Helm, or jobPod in the library",
-      },
-    );
+    const at = elementAt(runner, spec.containers.indexOf(runner!));
+    reporter.warning(['template', 'spec', 'containers', at, 'resources'], {
+      code: 'job-pod-resources',
+      message: `gives ${show(devices[0])} to the runner`,
+      consequence: 'container jobs run in pods of their own, which get none',
+      fix: "ask for it in the jobs' pod: a hook template under Helm, or jobPod in the library",
+    });
   }
   if (values.containerMode.type !== 'kubernetes' || hasWorkVolume(values)) return;
 
@@ -111,33 +106,24 @@ function checkKubernetesMode({ values, reporter }: CheckedRelease): void {
   const fix = 'give accessModes and resources.requests.storage';
   const repair = "imported with the library's default, 10Gi and ReadWriteOnce";
   if (isBlank(claim)) {
-    reporter.error(CLAIM, {
-      code: 'required',
-      message: 'is missing',
-      consequence: 'Kubernetes refuses every runner pod',
-      fix,
-      repair,
-    });
+    reporter.error(CLAIM, missing('Kubernetes refuses every runner pod', fix, repair));
   } else {
-    checkValue({ spec: claim }, 'k8s.PersistentVolumeClaimTemplate', WIRE_TYPES, (path, code, ...rest) =>
-      reporter.rules(
-        CLAIM,
-        POD_REFUSED,
-        'error',
-        code === 'required' ? repair : undefined,
-      )(path.slice(1), code, ...rest),
+    const report = byCode(
+      'required',
+      reporter.rules(CLAIM, POD_REFUSED, 'error', repair),
+      reporter.rules(CLAIM, POD_REFUSED),
+    );
+    checkValue({ spec: claim }, 'k8s.PersistentVolumeClaimTemplate', WIRE_TYPES, (path, ...problem) =>
+      report(path.slice(1), ...problem),
     );
   }
-  if (
-    spec.securityContext?.fsGroup === undefined &&
-    !spec.initContainers?.length &&
-    runner?.securityContext?.runAsUser !== 0
-  ) {
+  const mayOwnVolume = spec.initContainers?.length || runner?.securityContext?.runAsUser === 0;
+  if (spec.securityContext?.fsGroup === undefined && !mayOwnVolume) {
     reporter.warning('template.spec.securityContext.fsGroup', {
       code: 'work-volume-owner',
       message: 'is missing',
       consequence: 'with most storage classes the runner cannot write to its work volume',
-      fix: "set it to the runner's group, 1001",
+      fix: `set it to the runner's group, ${RUNNER_USER}`,
       repair: 'the library sets it',
     });
   }

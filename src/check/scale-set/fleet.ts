@@ -1,9 +1,8 @@
-import { named } from '../../sources/charts/runner-pod';
 import { SCALE_SET } from '../../sources/charts/scale-set';
 import { SCALE_SET_CONTROLLER } from '../../sources/charts/scale-set-controller';
 import { Remark } from '../../sources/findings';
 import { Source } from '../../sources/source';
-import { minorOf, releaseOfImage, releaseOfTag } from '../../upstream';
+import { minorOf, named, releaseOfImage, releaseOfTag } from '../../upstream';
 import { CONTAINER, DEFAULT_VERSION, deletesPool, PART_OF, VERSION_LABEL } from '../../upstream/scale-set';
 import { show } from '../../validation/problem';
 import { CheckedObject, CheckedRelease } from '../checked';
@@ -42,12 +41,8 @@ export function checkScaleSetFleet(releases: CheckedRelease[], objects: CheckedO
       return undefined;
     }
     const message = `(${show(version)}) differs from the controller's ${[...versions].join(' and ')}`;
-    return {
-      code: 'version-mismatch',
-      message,
-      consequence: DELETES,
-      fix: 'give the controller and its pools one version',
-    };
+    const fix = 'give the controller and its pools one version';
+    return { code: 'version-mismatch', message, consequence: DELETES, fix };
   };
   for (const { release, reporter } of pools) {
     const remark = skew(release.version?.value);
@@ -63,11 +58,10 @@ function checkImage({ values, release, reporter }: CheckedRelease): void {
   const tag: string | undefined = values.image?.tag;
   const chart = release.version?.value;
   if (!deletesPool(tag, chart ?? DEFAULT_VERSION)) return;
-  const remark = {
+  reporter[chart ? 'error' : 'warning']('image.tag', {
     code: 'version-mismatch',
     message: `(${show(tag)}) differs from the chart's ${chart ?? `version, taken to be ${DEFAULT_VERSION}`}`,
     consequence: `pools carry their chart's version, and ${DELETES}`,
     fix: 'remove the tag, and pin the version of the charts',
-  } as const;
-  reporter[chart ? 'error' : 'warning']('image.tag', remark);
+  });
 }

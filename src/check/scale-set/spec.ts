@@ -1,14 +1,13 @@
 import { checkConnection } from './connection';
 import * as k8s from '../../k8s';
-import { named } from '../../sources/charts/runner-pod';
 import { isBlank, Where } from '../../sources/data';
 import { Reporter } from '../../sources/findings';
-import { knownImageOf } from '../../upstream';
+import { knownImageOf, named } from '../../upstream';
 import { RUNNER_IMAGE, RUNNER_SCRIPT } from '../../upstream/scale-set';
 import { checkRange, checkText, DNS_LABEL, OBJECT_NAME } from '../../validation/formats';
 import { parseGitHubUrl } from '../../validation/github';
 import { checkPodTemplate } from '../../validation/pod-template-rules';
-import { elementAt, Path, show } from '../../validation/problem';
+import { byCode, elementAt, Path, show, within } from '../../validation/problem';
 import { holdsCredential } from '../../validation/redact';
 import {
   checkListenerPod,
@@ -20,6 +19,7 @@ import {
 import { checkValue } from '../../validation/schema';
 import { typesWith } from '../../validation/types';
 import { CheckedRelease, POD_REFUSED } from '../checked';
+import { missing } from '../remarks';
 
 const TYPES = typesWith({}, SCALE_SET_RULES);
 const POD: Path = ['template', 'spec'];
@@ -36,12 +36,7 @@ export function checkScaleSetSettings(settings: CheckedRelease['values'], report
   if (githubConfigUrl) {
     parseGitHubUrl(githubConfigUrl, reporter.rules('githubConfigUrl', 'the pool never registers'));
   } else {
-    reporter.gap('githubConfigUrl', {
-      code: 'required',
-      message: 'is missing',
-      consequence: 'there is no pool',
-      fix: 'set it',
-    });
+    reporter.gap('githubConfigUrl', missing('there is no pool'));
   }
   if (githubConfigSecret && typeof githubConfigSecret === 'string') {
     checkSecretName(githubConfigSecret, !!(settings.keyVault || settings.vaultConfig), reporter);
@@ -61,13 +56,9 @@ export function checkScaleSetSettings(settings: CheckedRelease['values'], report
 
   checkConnection(settings, reporter);
   if (listenerMetrics) {
-    checkValue(listenerMetrics, 'scale-set.ListenerMetrics', TYPES, (path, code, ...rest) => {
-      const report =
-        code === 'metric-buckets'
-          ? reporter.rules('listenerMetrics', NO_LISTENER)
-          : reporter.rules('listenerMetrics', 'nothing is published for it', 'warning', 'left out');
-      report(path, code, ...rest);
-    });
+    const unpublished = reporter.rules('listenerMetrics', 'nothing is published for it', 'warning', 'left out');
+    const report = byCode('metric-buckets', reporter.rules('listenerMetrics', NO_LISTENER), unpublished);
+    checkValue(listenerMetrics, 'scale-set.ListenerMetrics', TYPES, report);
   }
   if (settings.listenerConfig) {
     const report = reporter.rules('listenerConfig', NO_LISTENER);
@@ -80,12 +71,8 @@ export function checkScaleSetSettings(settings: CheckedRelease['values'], report
 function checkSecretName(name: string, isInVault: boolean, reporter: Reporter): void {
   const refuse = reporter.rules('githubConfigSecret', 'the controller finds no credentials');
   if (holdsCredential(name) || /^[\da-f]{40}$/.test(name)) {
-    refuse(
-      [],
-      'exposed-credentials',
-      'is a credential, not the name of a Secret',
-      'put it in a Secret, and give the name of that',
-    );
+    const fix = 'put it in a Secret, and give the name of that';
+    refuse([], 'exposed-credentials', 'is a credential, not the name of a Secret', fix);
   } else if (!isInVault && !OBJECT_NAME.test(name)) {
     refuse([], 'invalid', 'is not a valid object name', OBJECT_NAME.fix, 'no such Secret can exist');
   }
@@ -97,21 +84,12 @@ function isRepository(url: string | undefined): boolean {
 
 function checkListener({ metadata, spec }: k8s.PodTemplateSpec, reporter: Reporter): void {
   if (spec && !spec.containers) {
-    reporter.error('listenerTemplate.spec.containers', {
-      code: 'required',
-      message: 'is missing',
-      consequence: 'Kubernetes refuses the pool',
-      fix: 'add containers: [{name: listener}]',
-      repair: 'the library adds it',
-    });
+    const remark = missing('Kubernetes refuses the pool', 'add containers: [{name: listener}]', 'the library adds it');
+    reporter.error('listenerTemplate.spec.containers', remark);
   }
-  checkValue(
-    withListener({ metadata, spec }),
-    'k8s.PodTemplateSpec',
-    TYPES,
-    reporter.rules('listenerTemplate', NO_LISTENER),
-  );
-  checkListKeys(spec ?? {}, reporter.rules('listenerTemplate.spec', NO_LISTENER));
+  const report = reporter.rules('listenerTemplate', NO_LISTENER);
+  checkValue(withListener({ metadata, spec }), 'k8s.PodTemplateSpec', TYPES, report);
+  checkListKeys(spec ?? {}, within(report, 'spec'));
   checkListenerPod(spec ?? {}, reporter.rules('listenerTemplate.spec', 'it has no effect', 'warning', 'left out'));
 }
 
@@ -145,13 +123,9 @@ export function checkRunner(spec: k8s.PodSpec, metadata: k8s.ObjectMeta | undefi
 
   const isReplaced = "a list in the values replaces the chart's whole";
   if (runner && !runner.image) {
-    reporter.error(at('image'), {
-      code: 'required',
-      message: 'is missing',
-      consequence: `${isReplaced}, so Kubernetes refuses every runner pod`,
-      fix: `set it, such as to ${RUNNER_IMAGE}`,
-      repair: 'imported with the default image',
-    });
+    const consequence = `${isReplaced}, so Kubernetes refuses every runner pod`;
+    const fix = `set it, such as to ${RUNNER_IMAGE}`;
+    reporter.error(at('image'), missing(consequence, fix, 'imported with the default image'));
   }
   if (runner && !runner.command?.length && !runner.args?.length) {
     const remark = { code: 'runner-container', message: 'is missing', fix: `set it to ["${RUNNER_SCRIPT}"]` } as const;
@@ -181,9 +155,6 @@ export function checkRunner(spec: k8s.PodSpec, metadata: k8s.ObjectMeta | undefi
 export function isForWindows(spec: k8s.PodSpec): boolean {
   return [spec.os?.name, spec.nodeSelector?.['kubernetes.io/os']].includes('windows');
 }
-
-/** The controller writes to a nil map for these, which ends its reconciliation. */
-export const NEED_ANNOTATIONS = ['autoscalingListener', 'ephemeralRunnerSet', 'ephemeralRunner'];
 
 export function checkCreatedMetadata(metadata: k8s.ObjectMeta | undefined, where: Where, reporter: Reporter): void {
   if (isBlank(metadata?.labels) || !isBlank(metadata?.annotations)) return;

@@ -1,14 +1,21 @@
 import { checkContainerMode, renderedPod } from './container-modes';
-import { checkCreatedMetadata, checkNamespace, checkRunner, checkScaleSetSettings, NEED_ANNOTATIONS } from './spec';
+import { checkCreatedMetadata, checkNamespace, checkRunner, checkScaleSetSettings } from './spec';
 import { isKubernetesMode } from '../../sources/charts/scale-set';
 import { APP_KEY, APP_KEYS, CLIENT_ID, TOKEN_KEY } from '../../upstream';
-import { CREDENTIALS, LONGEST_NAME, LONGEST_NAME_WITH_JOB_PODS, PART_OF } from '../../upstream/scale-set';
+import {
+  CREDENTIALS,
+  LONGEST_NAME,
+  LONGEST_NAME_WITH_JOB_PODS,
+  NEED_ANNOTATIONS,
+  PART_OF,
+} from '../../upstream/scale-set';
 import { checkText, LABEL_VALUE, OBJECT_NAME } from '../../validation/formats';
 import { show } from '../../validation/problem';
 import { checkSupported, Use } from '../../validation/releases';
 import { checkScaleSetNames } from '../../validation/scale-set-rules';
 import { CheckedRelease, NOT_RENDERED } from '../checked';
-import { checkInlineCredentials, FROM_ENVIRONMENT } from '../credentials';
+import { checkInlineCredentials } from '../credentials';
+import { tooLong, missingCredential, noEffect } from '../remarks';
 
 export function checkScaleSetValues(checked: CheckedRelease): void {
   const { values, reporter } = checked;
@@ -33,14 +40,7 @@ function checkName({ values, release, reporter: ofValues }: CheckedRelease): voi
     : [ofValues.on(release.origin), release.isWrapped ? 'metadata.name' : ''];
   const repair = 'imported as the runs-on name of a pool whose objects have a valid one';
   if (name.length > LONGEST_NAME) {
-    const fix = `use at most ${LONGEST_NAME} characters`;
-    return reporter.error(where, {
-      code: 'too-long',
-      message: `(${show(name)}) is too long`,
-      consequence: NOT_RENDERED,
-      fix,
-      repair,
-    });
+    return reporter.error(where, { ...tooLong(`(${show(name)}) is too long`, NOT_RENDERED, LONGEST_NAME), repair });
   }
   const refuse = reporter.rules(where, "Kubernetes refuses the pool's objects", 'error', repair);
   checkText(name, LABEL_VALUE, [], refuse);
@@ -48,12 +48,7 @@ function checkName({ values, release, reporter: ofValues }: CheckedRelease): voi
 
   const suffix = `-${PART_OF.pool}-${isKubernetesMode(values) ? 'kube-mode' : 'no-permission'}`;
   const warn = (consequence: string, most: number): void =>
-    reporter.warning(where, {
-      code: 'too-long',
-      message: `(${show(name)}) is long`,
-      consequence,
-      fix: `use at most ${most} characters`,
-    });
+    reporter.warning(where, tooLong(`(${show(name)}) is long`, consequence, most));
   if (isKubernetesMode(values) && name.length > LONGEST_NAME_WITH_JOB_PODS) {
     warn('the pods of parallel jobs can get the same name', LONGEST_NAME_WITH_JOB_PODS);
   } else if (!values.template?.spec?.serviceAccountName && !LABEL_VALUE.test(name + suffix) && LABEL_VALUE.test(name)) {
@@ -66,7 +61,7 @@ function checkCredentials({ values: { githubConfigSecret: secret = {} }, version
   const clientId: Use = [`githubConfigSecret.${APP_KEY.appId}`, CLIENT_ID.exec(secret[APP_KEY.appId]), 'clientId'];
   if (version) checkSupported(version, [clientId], reporter.rules([], 'the controller cannot sign in'));
   checkInlineCredentials(secret || {}, CREDENTIALS, reporter.within('githubConfigSecret'));
-  const repair = FROM_ENVIRONMENT;
+
   const appKeys = APP_KEYS.filter((key) => secret[key]);
   if (secret[TOKEN_KEY] && appKeys.length) {
     reporter.error('githubConfigSecret', {
@@ -77,22 +72,10 @@ function checkCredentials({ values: { githubConfigSecret: secret = {} }, version
     });
   } else if (!secret[TOKEN_KEY] && !appKeys.length) {
     const fix = "give a Secret's name, github_token, or the three github_app keys";
-    reporter.gap('githubConfigSecret', {
-      code: 'credentials',
-      message: 'has no credentials',
-      consequence: NOT_RENDERED,
-      fix,
-      repair,
-    });
+    reporter.gap('githubConfigSecret', { ...missingCredential(NOT_RENDERED, fix), message: 'has no credentials' });
   } else if (appKeys.length) {
     for (const key of APP_KEYS.filter((name) => !secret[name])) {
-      reporter.gap(['githubConfigSecret', key], {
-        code: 'credentials',
-        message: 'is missing',
-        consequence: NOT_RENDERED,
-        fix: 'set it',
-        repair,
-      });
+      reporter.gap(['githubConfigSecret', key], missingCredential(NOT_RENDERED));
     }
   }
 }
@@ -119,14 +102,8 @@ export const RESERVED_LABEL =
 function checkLabels({ values, reporter }: CheckedRelease): void {
   for (const key of Object.keys(values.labels ?? {})) {
     if (RESERVED_LABEL.test(key)) {
-      const consequence = 'the chart keeps that label for itself';
-      reporter.warning(['labels', key], {
-        code: 'reserved-label',
-        message: 'has no effect',
-        consequence,
-        fix: 'remove it',
-        repair: 'left out',
-      });
+      const remark = noEffect('the chart keeps that label for itself');
+      reporter.warning(['labels', key], { ...remark, code: 'reserved-label', repair: 'left out' });
     } else if (key === 'argocd.argoproj.io/instance') {
       reporter.warning(['labels', key], {
         code: 'argo-pruning',

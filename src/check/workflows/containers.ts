@@ -1,9 +1,11 @@
 import * as k8s from '../../k8s';
 import { Remark } from '../../sources/findings';
 import { Job } from '../../sources/workflows/jobs';
+import { runnerOf, variableIn } from '../../upstream';
+import { HOOK_VARIABLE, REQUIRE_CONTAINER_VARIABLE } from '../../upstream/scale-set';
 import { containersOf } from '../../validation/pod-rules';
 import { Path, show } from '../../validation/problem';
-import { Pool, runnerOf, variableOf } from '../pools';
+import { Pool } from '../pools';
 
 export interface JobProblem {
   /** In the job. */
@@ -49,12 +51,12 @@ export function checkContainers(job: Job, { pools, unable, demanding }: Candidat
 
 /** Pools get their containers in many ways beside a container mode, so any sign of one counts. */
 function runsContainers({ template, hasAddedHooks }: Pool): boolean {
-  const runner = runnerOf(template);
+  const runner = runnerOf(template.spec);
   const isDaemon = ({ name, image = '', securityContext }: k8s.Container): boolean =>
     !!securityContext?.privileged || DAEMON.test(`${name} ${image.split('/').at(-1)}`);
   return Boolean(
     hasAddedHooks ||
-    ['ACTIONS_RUNNER_CONTAINER_HOOKS', 'DOCKER_HOST', 'CONTAINER_HOST'].some((name) => variableOf(runner, name)) ||
+    [HOOK_VARIABLE, 'DOCKER_HOST', 'CONTAINER_HOST'].some((name) => variableIn(runner, name)) ||
     runner?.volumeMounts?.some(({ mountPath }) => SOCKET.test(mountPath)) ||
     containersOf(template.spec ?? {}).some(([container]) => isDaemon(container)) ||
     /sysbox/.test(template.spec?.runtimeClassName ?? ''),
@@ -62,6 +64,6 @@ function runsContainers({ template, hasAddedHooks }: Pool): boolean {
 }
 
 function requiresContainer({ template, hasAddedHooks }: Pool): boolean {
-  const setting = variableOf(runnerOf(template), 'ACTIONS_RUNNER_REQUIRE_JOB_CONTAINER');
+  const setting = variableIn(runnerOf(template.spec), REQUIRE_CONTAINER_VARIABLE);
   return hasAddedHooks || /^(true|1)$/i.test(setting?.value ?? '');
 }

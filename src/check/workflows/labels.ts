@@ -1,6 +1,7 @@
 import { Remark } from '../../sources/findings';
 import { markerIn } from '../../sources/markers';
 import { Job } from '../../sources/workflows/jobs';
+import { osOf } from '../../upstream';
 import { show } from '../../validation/problem';
 import { editDistance, suggest } from '../../validation/suggest';
 import { Pool } from '../pools';
@@ -31,11 +32,11 @@ const WAITS = 'the job waits for a runner until it times out';
 
 export function targetOf(pool: Pool): Target {
   const listed = namesOf(pool).map((label) => label.toLowerCase());
-  const { os, nodeSelector } = pool.template.spec ?? {};
-  const system = os?.name ?? nodeSelector?.['kubernetes.io/os'] ?? (listed.includes('windows') ? 'windows' : 'linux');
+  const { spec } = pool.template;
+  const system = osOf(spec) ?? (listed.includes('windows') ? 'windows' : 'linux');
   // A pod that is not pinned may land on any node, unless its labels tell better.
   const unpinned = listed.some((label) => ANY_ARCHITECTURE.includes(label)) ? [] : ANY_ARCHITECTURE;
-  const architectures = ARCHITECTURES[nodeSelector?.['kubernetes.io/arch'] ?? ''] ?? unpinned;
+  const architectures = ARCHITECTURES[spec?.nodeSelector?.['kubernetes.io/arch'] ?? ''] ?? unpinned;
   const own = pool.family === 'scale-set' ? [] : ['self-hosted', system].concat(architectures);
   return { pool, labels: new Set([...listed, ...own]), group: (pool.group || 'default').toLowerCase() };
 }

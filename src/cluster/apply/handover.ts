@@ -8,6 +8,9 @@ import { Step } from '../step';
 import { deletionRights, Skew } from './deletion-right';
 import { Verdict } from './verdict';
 import { deletesPool, IMAGE_VARIABLE, VERSION_LABEL } from '../../upstream/scale-set';
+import { named, variableIn } from '../../upstream';
+import { labelOf } from '../ownership/marks';
+import { Container } from '../../k8s';
 
 const WAITS =
   'Until the versions agree, such a pool goes on as it is: its changes wait, and a new one gets no runners.';
@@ -29,14 +32,10 @@ export function isScaleSetController({ family }: Controller): boolean {
   return family === 'scale-set';
 }
 
-function labelOf(pool: KubeObject): string | undefined {
-  return pool.metadata.labels?.[VERSION_LABEL];
-}
-
 export function skewsOf(controllers: readonly Controller[], pools: readonly KubeObject[]): Skew[] {
   return controllers.flatMap((controller) =>
     pools
-      .filter((pool) => watches(controller, pool) && deletesPool(controller.version, labelOf(pool)))
+      .filter((pool) => watches(controller, pool) && deletesPool(controller.version, labelOf(pool, VERSION_LABEL)))
       .map((pool) => ({ controller, pool })),
   );
 }
@@ -81,7 +80,7 @@ export async function planHandover(
   for (const group of alike.values()) {
     const [{ controller, pool, afterwards }] = group;
     const subject = `${titleOf(controller.deployment)} is version ${controller.version}`;
-    const object = `${someOf(group.map((skew) => titleOf(skew.pool)))}, whose version label is ${labelOf(pool) ?? 'missing'}`;
+    const object = `${someOf(group.map((skew) => titleOf(skew.pool)))}, whose version label is ${labelOf(pool, VERSION_LABEL) ?? 'missing'}`;
     const threat = `${subject}, and would delete ${object}.`;
     if (!afterwards) {
       verdict.warnings.push(`${subject}, and leaves alone ${object}. ${WAITS}`);
@@ -147,7 +146,7 @@ export function awaitingRevocation(cluster: Cluster, { revoked }: Handover): Ste
 }
 
 function withVersions(pools: readonly KubeObject[]): string {
-  const names = pools.map((pool) => `${qualifiedName(pool)} (${labelOf(pool) ?? 'no version label'})`);
+  const names = pools.map((pool) => `${qualifiedName(pool)} (${labelOf(pool, VERSION_LABEL) ?? 'no version label'})`);
   return someOf(names, 10);
 }
 
@@ -161,8 +160,6 @@ export function checkOutsiders(doomed: readonly KubeObject[], verdict: Verdict):
 
 /** From the variable, if there is one, because admission webhooks may rewrite the image itself. */
 export function imageOf(pod: KubeObject, { container }: Controller): string | undefined {
-  const running: Controller['container'] | undefined = pod.spec.containers.find(
-    ({ name }: { name: string }) => name === container.name,
-  );
-  return running?.env?.find(({ name }) => name === IMAGE_VARIABLE)?.value ?? running?.image;
+  const running = named<Container>(pod.spec.containers, container.name);
+  return variableIn(running, IMAGE_VARIABLE)?.value ?? running?.image;
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { loggedFailure } from '../../upstream';
+import { loggedFailure, runnerOf } from '../../upstream';
 import { LISTENER_CONTAINER } from '../../upstream/scale-set';
 import { Cluster } from '../cluster';
 import { groupBy, unique } from '../collections';
@@ -7,7 +7,6 @@ import { Controller, runsPod } from '../controllers';
 import { LISTENER, POD } from '../kinds';
 import { isA, KubeObject, qualifiedName, reference, secondsSince, titleOf } from '../objects';
 import { ClusterFinding, FindingCode } from './finding';
-import { runnerAmong } from './runners';
 import { Survey } from './survey';
 import { isRefusal, NOT_FOUND } from '../kubectl-errors';
 
@@ -61,7 +60,7 @@ class Testimony {
     const failed = [...initContainerStatuses, ...containerStatuses].find(
       ({ state, lastState }) => (state?.terminated ?? lastState?.terminated)?.exitCode,
     );
-    const { name } = failed ?? runnerAmong(pod.spec.containers) ?? pod.spec.containers[0];
+    const { name } = failed ?? runnerOf(pod.spec);
     const lines = await this.read(logPath(pod, name, POD_LINES), (text) =>
       newestFirst(text).filter((line) => line && !STACK_FRAME.test(line)),
     );

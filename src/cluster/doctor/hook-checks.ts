@@ -1,4 +1,4 @@
-import { HOOK_POD_RULES, hookRules } from '../../upstream';
+import { HOOK_POD_RULES, hookRules, named, variableIn } from '../../upstream';
 import { groupBy, someOf } from '../collections';
 import { allows, binds } from '../grants';
 import * as kinds from '../kinds';
@@ -7,9 +7,10 @@ import { roleOf } from '../uses';
 import { ClusterFinding } from './finding';
 import { grantCommand } from './rbac-checks';
 import { rights } from './rights';
-import { legacySettingsOf, runnerAmong } from './runners';
+import { legacySettingsOf } from './runners';
 import { Survey } from './survey';
 import { HOOK_NAMESPACE_VARIABLE, HOOK_VARIABLE } from '../../upstream/scale-set';
+import { Container } from '../../k8s';
 
 interface HookUser {
   readonly pool: KubeObject;
@@ -53,8 +54,8 @@ export function* checkHookRights(survey: Survey): Generator<ClusterFinding> {
 
 function hookUserOf(pool: KubeObject): HookUser | undefined {
   const settings = isA(pool, kinds.GARO_POOL) ? { ...pool.spec?.podTemplateSpec?.spec } : legacySettingsOf(pool);
-  const env: { name: string; value?: string }[] = runnerAmong(settings.containers ?? [])?.env ?? settings.env ?? [];
-  const variable = (wanted: string): string | undefined => env.find(({ name }) => name === wanted)?.value;
+  const runner = named<Container>(settings.containers, 'runner');
+  const variable = (name: string): string | undefined => variableIn(runner?.env ? runner : settings, name)?.value;
   const isLegacyMode = settings.containerMode === 'kubernetes';
   // GitHub has a hook for Docker too, and with a kubeconfig the hook is someone else.
   if ((!isLegacyMode && !variable(HOOK_VARIABLE)?.includes('k8s')) || variable('KUBECONFIG')) return undefined;

@@ -3,9 +3,9 @@ import { runsPod } from '../controllers';
 import { POD, SCALE_SET } from '../kinds';
 import { conditionOf, isA, isTerminating, KubeObject, qualifiedName, target, titleOf } from '../objects';
 import { ClusterFinding } from './finding';
-import { runnerAmong } from './runners';
 import { Survey } from './survey';
 import { LISTENER_CONTAINER } from '../../upstream/scale-set';
+import { named } from '../../upstream';
 
 const FIXES = {
   'pod-unschedulable':
@@ -38,7 +38,7 @@ const START_FAILURE = /^(CrashLoopBackOff|CreateContainer(Config)?Error|RunConta
 export function troubleOf(pod: KubeObject): Trouble | undefined {
   // The legacy controller deletes such a pod at once, so one that is being deleted counts, unless that ended it.
   const { exitCode, reason: why } =
-    runnerAmong<ContainerStatus>(pod.status?.containerStatuses)?.state?.terminated ?? {};
+    named<ContainerStatus>(pod.status?.containerStatuses, 'runner')?.state?.terminated ?? {};
   if (exitCode && !(isTerminating(pod) && exitCode > KILLED)) {
     return { code: 'runner-exits', detail: `the runner exited with status ${exitCode}${why ? ` (${why})` : ''}.` };
   }

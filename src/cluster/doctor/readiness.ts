@@ -1,11 +1,12 @@
-import { releaseOfTag } from '../../upstream';
+import { Container } from '../../k8s';
+import { named, releaseOfTag } from '../../upstream';
 import { deletesPool, has, VALUES_HASH_ANNOTATION, VERSION_LABEL } from '../../upstream/scale-set';
 import { isReady } from '../controllers';
 import * as kinds from '../kinds';
 import { isA, isTerminating, KubeObject } from '../objects';
 import { isRegistered } from '../scale-sets';
 import { garoErrorOf } from './pool-checks';
-import { isRunning, legacySettingsOf, runnerAmong, setNamedBy } from './runners';
+import { isRunning, legacySettingsOf, setNamedBy } from './runners';
 import { Survey } from './survey';
 
 /** Why a live pool, as it is now specified, cannot take a job. What the user may not see is taken to be in order. */
@@ -76,6 +77,6 @@ function isCurrent(survey: Survey, pool: KubeObject, pod: KubeObject): boolean {
 
 function hasImageOf(pool: KubeObject, part: KubeObject): boolean {
   const settings = legacySettingsOf(pool);
-  const image = settings.image || runnerAmong(settings.containers ?? [])?.image;
+  const image = settings.image || named<Container>(settings.containers, 'runner')?.image;
   return !image || JSON.stringify(part.spec).includes(`"image":${JSON.stringify(image)}`);
 }

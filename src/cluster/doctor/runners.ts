@@ -1,12 +1,7 @@
-import type { Container } from '../../k8s';
+import { named } from '../../upstream';
 import { LISTENER_CONTAINER } from '../../upstream/scale-set';
 import { EPHEMERAL_RUNNER_SET, SCALE_SET } from '../kinds';
 import { isTerminating, KubeObject, reference } from '../objects';
-
-/** The container that takes the job, among a pod's containers or their statuses. */
-export function runnerAmong<T extends { name: string } = Container>(containers: readonly T[] = []): T | undefined {
-  return containers.find(({ name }) => name === 'runner');
-}
 
 /** The spec that holds a legacy pool's own settings, such as its labels. */
 export function legacySettingsOf({ spec }: KubeObject): KubeObject['spec'] {
@@ -16,12 +11,12 @@ export function legacySettingsOf({ spec }: KubeObject): KubeObject['spec'] {
 /** Whether a pod has ended, or the one container that it exists for has. */
 export function hasEnded(pod: KubeObject): boolean {
   const statuses: { name: string; state?: { terminated?: object } }[] = pod.status?.containerStatuses ?? [];
-  const main = runnerAmong(statuses) ?? statuses.find(({ name }) => name === LISTENER_CONTAINER);
+  const main = named(statuses, 'runner') ?? named(statuses, LISTENER_CONTAINER);
   return isTerminating(pod) || ['Succeeded', 'Failed'].includes(pod.status?.phase) || !!main?.state?.terminated;
 }
 
 export function isRunning(pod: KubeObject): boolean {
-  const isWaiting = runnerAmong<any>(pod.status?.containerStatuses)?.state?.waiting;
+  const isWaiting = named<any>(pod.status?.containerStatuses, 'runner')?.state?.waiting;
   return pod.status?.phase === 'Running' && !hasEnded(pod) && !isWaiting;
 }
 

@@ -1,4 +1,4 @@
-import { minorOf } from '../../upstream';
+import { minorOf, variableIn } from '../../upstream';
 import { skewsOf } from '../apply/handover';
 import { count, groupBy, someOf } from '../collections';
 import { Controller, watches } from '../controllers';
@@ -79,7 +79,7 @@ function* checkListeners(
   { container, namespace, deployment }: Controller,
   skewed: ReadonlySet<KubeObject>,
 ): Generator<ClusterFinding> {
-  const image = container.env?.find(({ name }) => name === IMAGE_VARIABLE)?.value;
+  const image = variableIn(container, IMAGE_VARIABLE)?.value;
   const stale = survey.inScope(LISTENER).filter((listener) => {
     const pool = survey.poolOf(listener);
     // A pool of another version would get no new listener.

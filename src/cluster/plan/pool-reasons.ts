@@ -1,8 +1,7 @@
 import { Pair } from './model';
 import { objectOf, Sides } from './sides';
 import { isHash } from './wording';
-import type { Container } from '../../k8s';
-import { ChangedPool, ChangeRules, Effect } from '../../upstream';
+import { ChangedPool, ChangeRules, Effect, variableIn } from '../../upstream';
 import { containerModeOf } from '../../upstream/scale-set';
 import { Controller, wordsOfFlag } from '../controllers';
 import { AUTOSCALER, CONFIG_MAP, SCALE_SET, SECRET } from '../kinds';
@@ -87,11 +86,7 @@ function ofController(
   return [
     ...image,
     ...flags.flatMap((name) => compare(effect, 'args', ({ container }) => wordsOfFlag(container, name))),
-    ...variables.flatMap((name) => compare(effect, name, ({ container }) => variableOf(container, name))),
+    ...variables.flatMap((name) => compare(effect, name, ({ container }) => variableIn(container, name)?.value)),
     ...(release ? compare(effect, 'version', ({ version }) => version) : []),
   ];
-}
-
-function variableOf({ env }: Container, variable: string): string | undefined {
-  return env?.find(({ name }) => name === variable)?.value;
 }

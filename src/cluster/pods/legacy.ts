@@ -1,6 +1,7 @@
 import type { Container, PodSpec } from '../../k8s';
-import { DIND_IMAGE } from '../../upstream';
-import { FLAGS, RUNNER_IMAGE } from '../../upstream/legacy';
+import { DIND_IMAGE, named } from '../../upstream';
+import { FLAGS, hasDockerSidecar, RUNNER_IMAGE } from '../../upstream/legacy';
+import { shorthandFields } from '../../validation/legacy/stated-pod';
 import { Controller, flag } from '../controllers';
 import { nameLabelOf, RUNNER, RUNNER_SET } from '../kinds';
 import { isA, KubeObject, Template } from '../objects';
@@ -22,15 +23,19 @@ export function legacyPod(pool: KubeObject, controller?: Controller): Template |
   if (!settings) return undefined;
   const given: Partial<PodSpec> = isSet ? (template?.spec ?? {}) : podOfRunner(settings);
   const { containers = [], volumes = [], securityContext } = given;
-  const named = (name: string): Container => containers.find((container) => container.name === name) ?? { name };
+
   const image = (name: string, fallback: string): string =>
     (controller && flag(controller.container, name)) || fallback;
 
   const usesHooks = settings.containerMode === 'kubernetes';
   const isDaemonInRunner = !usesHooks && settings.dockerdWithinRunnerContainer;
-  const hasDaemonBeside = !usesHooks && !isDaemonInRunner && settings.dockerEnabled !== false;
+  const hasDaemonBeside = hasDockerSidecar(settings);
   const { seLinuxOptions } = securityContext ?? {};
-  const [runner, docker] = [named('runner'), named('docker')];
+  const [runner, docker] = ['runner', 'docker'].map((name): Container => named(containers, name) ?? { name });
+  const daemon = {
+    image: image(FLAGS.dockerImage, DIND_IMAGE),
+    securityContext: { privileged: !seLinuxOptions, seLinuxOptions },
+  };
   const completed: Container[] = [
     {
       imagePullPolicy: 'Always',
@@ -38,15 +43,7 @@ export function legacyPod(pool: KubeObject, controller?: Controller): Template |
       image: settings.image || runner.image || image(FLAGS.runnerImage, RUNNER_IMAGE),
       securityContext: { ...runner.securityContext, ...(isDaemonInRunner && !seLinuxOptions && { privileged: true }) },
     },
-    ...(hasDaemonBeside
-      ? [
-          {
-            image: image(FLAGS.dockerImage, DIND_IMAGE),
-            securityContext: { privileged: !seLinuxOptions, seLinuxOptions },
-            ...docker,
-          },
-        ]
-      : []),
+    ...(hasDaemonBeside ? [{ ...daemon, ...docker }] : []),
     ...containers.filter(
       (container) => container !== runner && (container !== docker || !(hasDaemonBeside || usesHooks)),
     ),
@@ -59,7 +56,7 @@ export function legacyPod(pool: KubeObject, controller?: Controller): Template |
     ...volumes.filter(({ name }) => !claims.includes(name)),
     ...claims.map((name) => ({ name, persistentVolumeClaim: { claimName: name } })),
   ];
-  const added = ['runner', 'work', 'var-run'].filter((name) => !declared.some((volume) => volume.name === name));
+  const added = ['runner', 'work', 'var-run'].filter((name) => !named(declared, name));
   return {
     metadata: {
       ...template?.metadata,
@@ -76,18 +73,13 @@ export function legacyPod(pool: KubeObject, controller?: Controller): Template |
 
 /** A Runner's spec holds the fields of its two containers itself; those in `containers` win. */
 function podOfRunner(spec: KubeObject['spec']): Partial<PodSpec> {
-  const { env, envFrom, imagePullPolicy = 'Always', resources, volumeMounts } = spec;
-  const defaults: Record<string, Partial<Container>> = {
-    runner: { env, envFrom, imagePullPolicy, resources, volumeMounts },
-    docker: { env: spec.dockerEnv, resources: spec.dockerdContainerResources, volumeMounts: spec.dockerVolumeMounts },
-  };
   const hasDaemon = spec.dockerEnabled !== false && !spec.dockerdWithinRunnerContainer;
   const containers: Container[] = spec.containers?.length
     ? spec.containers
     : [{ name: 'runner' }, ...(hasDaemon ? [{ name: 'docker' }] : [])];
   const complete = (container: Container): Container => {
-    const own = defaults[container.name];
-    return { ...own, ...container, resources: { ...own?.resources, ...container.resources } };
+    const own = shorthandFields(container, { imagePullPolicy: 'Always', ...spec });
+    return { ...own, ...container, resources: { ...own.resources, ...container.resources } };
   };
   return {
     ...Object.fromEntries(POD_FIELDS.map((field) => [field, spec[field]])),

@@ -1,11 +1,12 @@
 import { posix } from 'node:path';
 import { legacyPod } from './legacy';
-import type { Container } from '../../k8s';
 import { parseDocuments } from '../../manifests';
-import { HOOK_TEMPLATE, LISTENER_CONTAINER } from '../../upstream/scale-set';
+import { HOOK_TEMPLATE, HOOK_VOLUMES, LISTENER_CONTAINER } from '../../upstream/scale-set';
 import { Controller, watches } from '../controllers';
 import { CONFIG_MAP, familyOf, GARO_POOL, isPool, SCALE_SET } from '../kinds';
 import { isA, KubeObject, reference, Template, withoutNulls } from '../objects';
+import { named, runnerOf, variableIn } from '../../upstream';
+import { JOB_CONTAINER } from '../../validation/container-rules';
 
 // The pods that the controllers will make, in all that admission commonly judges. Nothing here asks a cluster.
 
@@ -54,7 +55,7 @@ function inherited(pool: KubeObject, ...layers: Template['metadata'][]): Templat
 function listenerPod(pool: KubeObject, { container: { image } }: Controller): Template {
   const { metadata, spec = {} }: Template = pool.spec.listenerTemplate ?? {};
   const { containers = [], volumes = [], serviceAccountName: _ignored, ...rest } = spec;
-  const given = containers.find(({ name }) => name === LISTENER_CONTAINER);
+  const given = named(containers, LISTENER_CONTAINER);
   return {
     metadata: inherited(pool, pool.spec.autoscalingListener, metadata),
     spec: {
@@ -70,18 +71,17 @@ function listenerPod(pool: KubeObject, { container: { image } }: Controller): Te
   };
 }
 
-function runnerOf({ spec }: Template): Container | undefined {
-  return spec?.containers?.find(({ name }) => name === 'runner');
-}
-
 /** The ConfigMap, and the key of it, that the container hook lays over each job's pod. */
 function jobTemplateSource(runner: Template, namespace: string): [KubeObject, string] | undefined {
-  const { env, volumeMounts } = runnerOf(runner) ?? {};
-  const file = env?.find(({ name }) => name === HOOK_TEMPLATE)?.value;
+  const container = runnerOf(runner.spec);
+  const file = variableIn(container, HOOK_TEMPLATE)?.value;
   const mount =
-    file && volumeMounts?.find(({ mountPath }) => [file, posix.dirname(file)].includes(mountPath.replace(/\/$/, '')));
+    file &&
+    container!.volumeMounts?.find(({ mountPath }) =>
+      [file, posix.dirname(file)].includes(mountPath.replace(/\/$/, '')),
+    );
   if (!mount) return undefined;
-  const configMap = runner.spec?.volumes?.find(({ name }) => name === mount.name)?.configMap;
+  const configMap = named(runner.spec?.volumes, mount.name)?.configMap;
   const path = mount.subPath ?? posix.basename(file);
   const key = configMap?.items?.find((item) => item.path === path)?.key ?? path;
   return configMap?.name ? [reference(CONFIG_MAP, configMap.name, namespace), key] : undefined;
@@ -99,8 +99,8 @@ function jobPod(
   const [document] = parseDocuments(text, `${key} of ConfigMap ${namespace}/${configMap!.metadata.name}`);
   const { metadata, spec = {} } = withoutNulls(document?.value as Template | undefined) ?? {};
   const { containers = [], volumes = [] } = spec;
-  const job = { ...containers.find(({ name }) => name === '$job'), name: 'job', image: runnerOf(runner)?.image };
-  const fromHook = ['work', 'externals', 'github'].filter((name) => !volumes.some((volume) => volume.name === name));
+  const job = { ...named(containers, JOB_CONTAINER), name: 'job', image: runnerOf(runner.spec)?.image };
+  const fromHook = HOOK_VOLUMES['kubernetes-novolume'].filter((name) => !named(volumes, name));
   return {
     metadata,
     spec: {

@@ -4,19 +4,7 @@ import { inRegistry } from './names';
 import { podFile } from './pod-file';
 import { PodTemplate } from './pod-template';
 import * as k8s from '../../k8s';
-import {
-  DIND_IMAGE,
-  DOCKER_STORAGE,
-  EXTERNALS_FOLDER,
-  ROOTLESS_ACCOUNT,
-  ROOTLESS_DIND_IMAGE,
-  RUNNER_USER,
-} from '../../upstream';
-
-/** Container jobs mount the runner's Node binaries by path, so the daemon needs a copy at the same place. */
-export const EXTERNALS = 'dind-externals';
-export const EXTERNALS_MOUNT = { name: EXTERNALS, mountPath: EXTERNALS_FOLDER };
-export const COPY_EXTERNALS = 'init-dind-externals';
+import { DIND_IMAGE, DOCKER_STORAGE, named, ROOTLESS_ACCOUNT, ROOTLESS_DIND_IMAGE, RUNNER_USER } from '../../upstream';
 
 const STORAGE_MOUNT = { name: 'dind-storage', mountPath: DOCKER_STORAGE };
 
@@ -36,17 +24,6 @@ export function daemonImageOf({ image, rootless }: DindOptions, registry?: strin
   return image ?? inRegistry(rootless ? ROOTLESS_DIND_IMAGE : DIND_IMAGE, registry);
 }
 
-/** The init container that fills the daemon's copy of `externals` from the runner's image. */
-export function externalsCopier(image: string): k8s.Container {
-  return {
-    name: COPY_EXTERNALS,
-    image,
-    command: ['cp'],
-    args: ['-r', `${EXTERNALS_FOLDER}/.`, '/home/runner/tmpDir/'],
-    volumeMounts: [{ name: EXTERNALS, mountPath: '/home/runner/tmpDir' }],
-  };
-}
-
 /** The flags that the options stand for. */
 export function daemonFlags({ registryMirrors = [], mtu, extraArgs = [] }: DindOptions): string[] {
   return [
@@ -59,8 +36,7 @@ export function daemonFlags({ registryMirrors = [], mtu, extraArgs = [] }: DindO
 
 /** The user who owns the work folder: the one that the user's template gives the runner, or else its image's. */
 export function runnerUserOf({ spec }: PodTemplate, ofImage = RUNNER_USER): number {
-  const runner = spec?.containers?.find(({ name }) => name === 'runner');
-  return (runner?.securityContext?.runAsUser ?? spec?.securityContext?.runAsUser) || ofImage;
+  return (named(spec?.containers, 'runner')?.securityContext?.runAsUser ?? spec?.securityContext?.runAsUser) || ofImage;
 }
 
 /** What `rootless` and the claims change in a pod that has a daemon. */

@@ -50,7 +50,10 @@ export interface GaroOperatorAttributes {
   readonly imageRegistry?: string;
 }
 
-export function checkReach({ watchNamespaces, serverUrl }: Partial<GaroOperatorAttributes>, report: Report): void {
+export function checkWatchedAndServer(
+  { watchNamespaces, serverUrl }: Partial<GaroOperatorAttributes>,
+  report: Report,
+): void {
   watchNamespaces?.forEach((name, index) => checkText(name, DNS_LABEL, ['watchNamespaces', index], report));
   checkUnique(watchNamespaces, (name) => name, ['watchNamespaces'], report);
   checkText(serverUrl, HTTP_URL, ['serverUrl'], report);
@@ -70,7 +73,7 @@ export class GaroOperatorReference extends Construct implements IGaroOperator {
     validate(this, (report) => {
       checkText(attributes.namespace, DNS_LABEL, ['namespace'], report);
       checkText(attributes.imageRegistry, REGISTRY, ['imageRegistry'], report);
-      checkReach(attributes, report);
+      checkWatchedAndServer(attributes, report);
     });
     this.namespace = attributes.namespace;
     this.watchNamespaces = attributes.watchNamespaces ?? [];

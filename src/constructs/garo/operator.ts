@@ -1,6 +1,11 @@
 import { ApiObject, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
-import { checkReach, GaroOperatorAttributes, GaroOperatorReference, IGaroOperator } from './operator-reference';
+import {
+  checkWatchedAndServer,
+  GaroOperatorAttributes,
+  GaroOperatorReference,
+  IGaroOperator,
+} from './operator-reference';
 import { GaroOperatorProps } from './props';
 import { addOperatorRbac } from './rbac';
 import { GARO_TYPES } from './types';
@@ -137,7 +142,7 @@ export class GaroOperator extends Construct implements IGaroOperator {
 
 function checkOperator(props: GaroOperatorProps, name: string, report: Report): void {
   checkControllerProps(props, name, garo.CONTAINER, report);
-  checkReach(props, report);
+  checkWatchedAndServer(props, report);
   checkText(props.apiUrl, HTTP_URL, ['apiUrl'], report);
   checkAuthSecret(props, isInline(props.auth), report);
   if (props.metrics) checkServiceName(name, report);

@@ -1,18 +1,10 @@
 import { GaroRunnerPoolProps } from './props';
 import * as k8s from '../../k8s';
-import { EXTERNALS_FOLDER, WORK_FOLDER } from '../../upstream';
+import { COPY_EXTERNALS, EXTERNALS_FOLDER, EXTERNALS_MOUNT, externalsCopier, WORK_FOLDER } from '../../upstream';
 import { REGISTRATION_VARIABLES, registrationSecretOf, RUNNER_IMAGE, TEMPLATE_HASH_LABEL } from '../../upstream/garo';
 import { GITHUB_COM } from '../../validation/github';
 import { DindOptions, PodTemplate } from '../common';
-import {
-  COPY_EXTERNALS,
-  daemonChanges,
-  daemonFlags,
-  daemonImageOf,
-  EXTERNALS_MOUNT,
-  externalsCopier,
-  runnerUserOf,
-} from '../common/docker-daemon';
+import { daemonChanges, daemonFlags, daemonImageOf, runnerUserOf } from '../common/docker-daemon';
 import { initLike, withNumericUsers } from '../common/init-containers';
 import { jobHooksTemplate } from '../common/job-hooks';
 import { mergeTemplates } from '../common/merge';

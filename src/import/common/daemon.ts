@@ -1,9 +1,9 @@
-import { ifChanged, Pod, variableOf, withContainer, withoutVariables } from './pod';
+import { ifChanged, Pod, withContainer, withoutVariables } from './pod';
 import * as k8s from '../../k8s';
-import { DIND, named } from '../../sources/charts/runner-pod';
 import { compact, unless } from '../../sources/data';
 import { Reporter } from '../../sources/findings';
-import { DIND_IMAGE, ROOTLESS_DIND_IMAGE } from '../../upstream';
+import { DIND_IMAGE, named, ROOTLESS_DIND_IMAGE, variableIn } from '../../upstream';
+import { DIND } from '../../upstream/scale-set';
 
 const PROGRAM = /(^|\/)dockerd(-entrypoint\.sh)?$/;
 
@@ -54,7 +54,7 @@ export function withLibraryDaemon(pod: Pod, reporter: Reporter): [options: objec
   if (!daemon) return [undefined, pod];
 
   const { name, image, resources, command, args, imagePullPolicy, env, envFrom, volumeMounts = [], ...others } = daemon;
-  const [work, socket, externals] = DIND.volumeMounts!;
+  const [work, socket, externals] = DIND.volumeMounts;
   const hidesSocket = (mount: k8s.VolumeMount): boolean =>
     mount.name === socket.name || SOCKET_FOLDER.test(mount.mountPath);
   const hasWorkFolder = volumeMounts.some(({ mountPath }) => mountPath === work.mountPath);
@@ -65,7 +65,7 @@ export function withLibraryDaemon(pod: Pod, reporter: Reporter): [options: objec
   const kept = { name, imagePullPolicy, env, envFrom, volumeMounts: volumeMounts.filter(fits) };
 
   const runner = named(containers, 'runner');
-  const isRemote = !LOCAL_HOST.test(variableOf(runner, 'DOCKER_HOST') ?? 'unix:');
+  const isRemote = !LOCAL_HOST.test(variableIn(runner, 'DOCKER_HOST')?.value ?? 'unix:');
   const rewire = (own: k8s.Container): k8s.Container => ({
     ...withoutVariables(own, SOCKET_VARIABLE),
     volumeMounts: own.volumeMounts?.filter((mount) => !hidesSocket(mount)),
@@ -76,7 +76,7 @@ export function withLibraryDaemon(pod: Pod, reporter: Reporter): [options: objec
   ];
   const flags = daemonFlags(daemon);
   const lost = [
-    ...(flags?.filter((flag) => SOCKET_FLAG.test(flag) && !DIND.args!.includes(flag)) ?? ['the command']),
+    ...(flags?.filter((flag) => SOCKET_FLAG.test(flag) && !DIND.args.includes(flag)) ?? ['the command']),
     ...Object.keys(compact(others) ?? {}),
     ...wiringOf(daemon, (mount) => !fits(mount)),
     ...(isRemote ? [] : wiringOf(runner)),

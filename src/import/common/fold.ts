@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Pod, withContainer } from './pod';
 import * as k8s from '../../k8s';
-import { Additions, named } from '../../sources/charts/runner-pod';
 import { compact } from '../../sources/data';
+import { named } from '../../upstream';
+import { Additions } from '../../upstream/scale-set';
 
 /** The pod without the parts that the library would add just as they are. */
 export function withoutAdditions(pod: Pod, { env, volumeMounts, volumes, initContainers }: Additions): Pod {

@@ -40,8 +40,3 @@ export function inlineAuth(secret: Record<string, string | undefined>, prefix = 
 export function secretAuth(name: string): Call {
   return new Call('GitHubAuth.fromSecretName', name);
 }
-
-/** Runners take their labels as one list with commas. */
-export function labelsIn(entries: string[] = []): string[] | undefined {
-  return unless(entries.flatMap((entry) => entry.split(',').map((label) => label.trim())).filter(Boolean));
-}

@@ -1,6 +1,6 @@
 import * as k8s from '../../k8s';
-import { named } from '../../sources/charts/runner-pod';
 import { compact, unless } from '../../sources/data';
+import { named } from '../../upstream';
 
 export interface Pod {
   readonly metadata?: k8s.ObjectMeta;
@@ -48,11 +48,6 @@ export function withContainer(pod: Pod, name: string, change: (old: k8s.Containe
     list?.flatMap((container) => (container.name === name ? (change(container) ?? []) : container));
   const { containers, initContainers } = pod.spec ?? {};
   return { ...pod, spec: { ...pod.spec, initContainers: changed(initContainers), containers: changed(containers) } };
-}
-
-/** The value of a variable that holds plain text. */
-export function variableOf(container: k8s.Container | undefined, name: string): string | undefined {
-  return named(container?.env, name)?.value;
 }
 
 export function withoutVariables(container: k8s.Container, names: RegExp): k8s.Container {

@@ -3,15 +3,14 @@ import { scalingOf } from './scaling';
 import { CheckedObject } from '../../check/checked';
 import { DEFINITIONS } from '../../crds';
 import * as k8s from '../../k8s';
-import { named } from '../../sources/charts/runner-pod';
 import { compact, unless } from '../../sources/data';
-import { DIND_IMAGE } from '../../upstream';
+import { DIND_IMAGE, named } from '../../upstream';
 import { DEFAULT_NAMESPACE } from '../../upstream/legacy';
-import { GITHUB_COM, GitHubTarget } from '../../validation/github';
+import { GITHUB_COM, GitHubTarget, splitLabels } from '../../validation/github';
 import { hasDockerSidecar } from '../../validation/legacy';
 import { SHORTHANDS, statedPodOfRunner } from '../../validation/legacy/stated-pod';
 import { AppBuilder } from '../common/app-builder';
-import { labelsIn, scopeOf, secretAuth } from '../common/github';
+import { scopeOf, secretAuth } from '../common/github';
 import { ownMetadata } from '../common/metadata';
 import { ifChanged, Pod, podProps, withContainer } from '../common/pod';
 import { TrackedValues } from '../common/tracked-values';
@@ -144,7 +143,7 @@ export function declareLegacyPool(
     namespace,
     github: scopeOf(legacyTarget(config, origin)),
     auth: secret && secretAuth(secret),
-    runnerLabels: labelsIn(config.take('labels')),
+    runnerLabels: unless(splitLabels(config.take('labels'))),
     runnerGroup: runnerGroupOf(config),
     scaling: scalingOf(metadata.name, spec, autoscaler, secret),
     containerMode: mode.kind && new Call(`ContainerMode.${mode.kind}`, mode.options),

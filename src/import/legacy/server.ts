@@ -3,17 +3,17 @@ import * as k8s from '../../k8s';
 import { CREDENTIAL_KEYS } from '../../sources/charts/keys';
 import { LEGACY_CONTROLLER } from '../../sources/charts/legacy-controller';
 import { selectorLabels, truncated } from '../../sources/charts/names';
-import { named } from '../../sources/charts/runner-pod';
 import { compact, unless } from '../../sources/data';
-import { SIGNATURE_VARIABLE } from '../../upstream/legacy';
+import { SERVERS, SIGNATURE_VARIABLE } from '../../upstream/legacy';
 import { show } from '../../validation/problem';
 import { credential, inlineAuth, secretAuth } from '../common/github';
 import { envList, ifChanged } from '../common/pod';
 import { TrackedValues } from '../common/tracked-values';
 import { accountProps, containerContext, leaveNameOverride, workloadProps } from '../common/workload';
 import { Call } from '../program/expression';
+import { named } from '../../upstream';
 
-const PROGRAMS = { githubWebhookServer: 'github-webhook-server', actionsMetricsServer: 'actions-metrics-server' };
+const PROGRAMS = { githubWebhookServer: SERVERS.webhookServer, actionsMetricsServer: SERVERS.actionsMetricsServer };
 
 interface Metrics {
   readonly proxy?: boolean;

@@ -1,17 +1,17 @@
 import { ListenerMetrics } from '../../apis/scale-set';
 import { compact } from '../../sources/data';
-import { LISTENER_METRICS } from '../../upstream/scale-set';
+import { DROPPED_FROM_LISTENER, LISTENER_METRICS } from '../../upstream/scale-set';
 import { problemsOf } from '../../validation/problem';
-import { checkListenerPod, SCALE_SET_RULES } from '../../validation/scale-set-rules';
-import { ifChanged, Pod, withContainer } from '../common/pod';
+import { SCALE_SET_RULES } from '../../validation/scale-set-rules';
+import { ifChanged, Pod, withContainer, without } from '../common/pod';
 
-/** Without the stub that the CRD demands, and the fields that `check` says the controller never copies. */
+/** Without the stub that the CRD demands, and the fields that the controller never copies. */
 export function listenerTemplateOf(template: Pod = {}): Pod | undefined {
   const { metadata, spec } = withContainer(template, 'listener', ifChanged);
-  const dropped = problemsOf((report) => checkListenerPod(spec!, report)).map(({ path }) => path[0]);
+
   return compact({
     metadata: compact({ labels: metadata?.labels, annotations: metadata?.annotations }),
-    spec: compact(Object.fromEntries(Object.entries(spec!).filter(([key]) => !dropped.includes(key)))),
+    spec: without(spec, { test: (key) => DROPPED_FROM_LISTENER.includes(key) }),
   });
 }
 

@@ -4,14 +4,12 @@ import { foldKubernetesMode } from './runner-pod';
 import { CheckedObject } from '../../check/checked';
 import { RESERVED_LABEL } from '../../check/scale-set/values';
 import { CREDENTIAL_KEYS } from '../../sources/charts/keys';
-import { named, tlsAdditions } from '../../sources/charts/runner-pod';
-import { CREATED_OBJECTS } from '../../sources/charts/scale-set';
 import { compact, unless, valueAt } from '../../sources/data';
-import { hookRules, releaseOfTag } from '../../upstream';
-import { CLEANUP, PART_OF, VERSION_LABEL } from '../../upstream/scale-set';
+import { hookRules, named, releaseOfTag, variableIn } from '../../upstream';
+import { CLEANUP, CREATED_OBJECTS, PART_OF, tlsAdditions, VERSION_LABEL } from '../../upstream/scale-set';
 import { withoutAdditions } from '../common/fold';
 import { ownMetadata } from '../common/metadata';
-import { Pod, variableOf, without } from '../common/pod';
+import { Pod, without } from '../common/pod';
 
 /** Gives an object of the pool's namespace from among the inputs, which then counts as imported. */
 export type Companion = (kind: string, name: string | undefined) => any;
@@ -96,7 +94,7 @@ function credentialsIn(secret: any, name: string): object | undefined {
 
 function foldCertificate(pod: Pod, tls: object | undefined): [object | undefined, Pod] {
   const runner = named(pod.spec!.containers, 'runner');
-  const file = variableOf(runner, 'NODE_EXTRA_CA_CERTS');
+  const file = variableIn(runner, 'NODE_EXTRA_CA_CERTS')?.value;
   const mounted = { ...tls, runnerMountPath: file && posix.dirname(file) };
   const additions = tlsAdditions(mounted);
   const hasAll = (['env', 'volumeMounts'] as const).every((list) =>
@@ -108,9 +106,7 @@ function foldCertificate(pod: Pod, tls: object | undefined): [object | undefined
 function addedRules(role: unknown, mode: 'kubernetes' | 'kubernetes-novolume'): unknown[] | undefined {
   const rightsOf = (rule: any): string[] => {
     const [groups, resources, verbs] = ['apiGroups', 'resources', 'verbs'].map((key) => [rule?.[key]].flat());
-    return groups.flatMap((group) =>
-      resources.flatMap((resource) => verbs.map((verb) => `${group} ${resource} ${verb}`)),
-    );
+    return groups.flatMap((group) => resources.flatMap((type) => verbs.map((verb) => `${group} ${type} ${verb}`)));
   };
   const needed = new Set(hookRules({ makesJobs: mode === 'kubernetes' }).flatMap(rightsOf));
   return unless(

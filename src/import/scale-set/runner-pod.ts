@@ -1,13 +1,22 @@
 import { posix } from 'node:path';
 import { isStockImage } from '../../check/scale-set/spec';
-import { modeAdditions, named, TLS_VOLUME, tlsAdditions } from '../../sources/charts/runner-pod';
 import { compact, unless } from '../../sources/data';
 import { Reporter } from '../../sources/findings';
-import { RUNNER_IMAGE, RUNNER_SCRIPT } from '../../upstream/scale-set';
+import {
+  containerModeOf,
+  HOOK_VARIABLE,
+  modeAdditions,
+  REQUIRE_CONTAINER_VARIABLE,
+  RUNNER_IMAGE,
+  RUNNER_SCRIPT,
+  TLS_VOLUME,
+  tlsAdditions,
+} from '../../upstream/scale-set';
 import { withLibraryDaemon } from '../common/daemon';
 import { withoutAdditions } from '../common/fold';
-import { Pod, podProps, variableOf, withContainer, withoutVariables } from '../common/pod';
+import { Pod, podProps, withContainer, withoutVariables } from '../common/pod';
 import { Call } from '../program/expression';
+import { named, osOf, variableIn } from '../../upstream';
 
 const CA_FOLDER = '/usr/local/share/ca-certificates';
 
@@ -29,11 +38,11 @@ export function runnerProps(template: Pod, reporter: Reporter, mode: any = {}, t
         ? [...(runner.volumeMounts ?? []), ...tlsAdditions(tls).volumeMounts]
         : runner.volumeMounts,
   }));
-  const { nodeSelector, restartPolicy, ...spec } = shortened.spec!;
-  const isWindows = (spec.os?.name ?? nodeSelector?.['kubernetes.io/os']) === 'windows';
-  const whole = { ...shortened, spec: { ...spec, nodeSelector, restartPolicy: unless(restartPolicy, 'Never') } };
+  const { restartPolicy, ...spec } = shortened.spec!;
+  const whole = { ...shortened, spec: { ...spec, restartPolicy: unless(restartPolicy, 'Never') } };
   // The library gives a Windows runner no command, so the one of the input has to stay.
-  const kept = isWindows ? withContainer(whole, 'runner', () => named(pod.spec!.containers, 'runner')) : whole;
+  const kept =
+    osOf(spec) === 'windows' ? withContainer(whole, 'runner', () => named(pod.spec!.containers, 'runner')) : whole;
   return {
     containerMode,
     caCertificate: name && new Call('CaCertificate.fromConfigMap', name, compact(caOptions)),
@@ -54,12 +63,10 @@ function withMode(pod: Pod, mode: any, reporter: Reporter): [Call | undefined, P
 
 export function foldKubernetesMode(pod: Pod): [{ type: 'kubernetes' | 'kubernetes-novolume' } | undefined, Pod] {
   const runner = named(pod.spec!.containers, 'runner')!;
-  if (!named(runner.env, 'ACTIONS_RUNNER_CONTAINER_HOOKS')) return [undefined, pod];
+  if (!named(runner.env, HOOK_VARIABLE)) return [undefined, pod];
   const work = named(pod.spec!.volumes, 'work');
   const type =
-    variableOf(runner, 'ACTIONS_RUNNER_CONTAINER_HOOKS')?.includes('novolume') || !work
-      ? 'kubernetes-novolume'
-      : 'kubernetes';
+    work && containerModeOf({ containers: [runner] }) === 'kubernetes' ? 'kubernetes' : 'kubernetes-novolume';
   const claim = work?.ephemeral?.volumeClaimTemplate?.spec;
   const rest = withoutAdditions(pod, modeAdditions(type, runner.image ?? RUNNER_IMAGE, claim));
   const mode = { type, kubernetesModeWorkVolumeClaim: named(rest.spec!.volumes, 'work') ? undefined : claim } as const;
@@ -68,8 +75,7 @@ export function foldKubernetesMode(pod: Pod): [{ type: 'kubernetes' | 'kubernete
 
 /** `mode` is the chart's `containerMode`, of one of the Kubernetes types. */
 export function withHookMode(pod: Pod, mode: any): [Call, Pod] {
-  const isOptional =
-    variableOf(named(pod.spec!.containers, 'runner'), 'ACTIONS_RUNNER_REQUIRE_JOB_CONTAINER') === 'false';
+  const isOptional = variableIn(named(pod.spec!.containers, 'runner'), REQUIRE_CONTAINER_VARIABLE)?.value === 'false';
   const { accessModes, ...claim } = mode.kubernetesModeWorkVolumeClaim ?? {};
   const options = compact({
     workVolumeClaim: compact({ accessModes: unless(accessModes, ['ReadWriteOnce']), ...claim }),
@@ -78,7 +84,7 @@ export function withHookMode(pod: Pod, mode: any): [Call, Pod] {
   });
   const factory = mode.type === 'kubernetes' ? 'kubernetes' : 'kubernetesNoVolume';
   const rest = withContainer(pod, 'runner', (runner) =>
-    isOptional ? withoutVariables(runner, /^ACTIONS_RUNNER_REQUIRE_JOB_CONTAINER$/) : runner,
+    isOptional ? withoutVariables(runner, new RegExp(`^${REQUIRE_CONTAINER_VARIABLE}$`)) : runner,
   );
   return [new Call(`ContainerMode.${factory}`, options), rest];
 }

@@ -2,10 +2,9 @@ import { isSame, Props, tryPool } from './trial';
 import { mergeTemplates } from '../../constructs/common/merge';
 import { templateOf } from '../../constructs/common/pod-props';
 import * as k8s from '../../k8s';
-import { Additions, DIND, modeAdditions, named } from '../../sources/charts/runner-pod';
 import { unless } from '../../sources/data';
 import { Reporter } from '../../sources/findings';
-import { RUNNER_IMAGE, RUNNER_SCRIPT } from '../../upstream/scale-set';
+import { Additions, AS_SIDECAR, DIND, modeAdditions, RUNNER_IMAGE, RUNNER_SCRIPT } from '../../upstream/scale-set';
 import { problemsOf } from '../../validation/problem';
 import { checkHookRights } from '../../validation/start';
 import { dindOptions } from '../common/daemon';
@@ -13,6 +12,7 @@ import { withoutAdditions } from '../common/fold';
 import { Pod, podProps, withContainer } from '../common/pod';
 import { Call } from '../program/expression';
 import { foldKubernetesMode, withHookMode } from '../scale-set/runner-pod';
+import { named } from '../../upstream';
 
 /** The last version in which the daemon cannot be a native sidecar. */
 const WITHOUT_SIDECARS = '1.28';
@@ -102,12 +102,12 @@ function asChartMode(props: Props, pod: Pod, generated: Pod, mode: Props, podOf:
   if (changes.some((container) => START_UP.some((key) => key in container))) return undefined;
 
   const { image, resources, args } = named(helpersOf(generated), DIND.name)!;
-  const { restartPolicy, startupProbe, ...daemon } = { ...DIND, image, resources, args };
+  const daemon = { ...DIND, image, resources, args };
   const [copy] = chart.initContainers;
   const runner = { name: 'runner', env: chart.env, volumeMounts: chart.volumeMounts };
   const layout = mode.kubernetesVersion
     ? { initContainers: [copy], containers: [runner, daemon] }
-    : { initContainers: [copy, { ...daemon, restartPolicy, startupProbe }], containers: [runner] };
+    : { initContainers: [copy, { ...daemon, ...AS_SIDECAR }], containers: [runner] };
   const rendered = mergeTemplates({ spec: { ...layout, volumes: chart.volumes } }, rest);
   const typed = withPod(props, rest, mode);
   return isSame(podOf(props), podOf(withPod(props, rendered))) && podOf(typed) ? typed : undefined;

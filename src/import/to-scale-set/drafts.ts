@@ -3,15 +3,14 @@ import { NO_EQUIVALENT, ScaleSetDraft } from './successor';
 import { ScheduledOverride } from '../../apis/legacy';
 import { CheckedObject } from '../../check/checked';
 import * as k8s from '../../k8s';
-import { named } from '../../sources/charts/runner-pod';
 import { compact, unless } from '../../sources/data';
 import { Reporter } from '../../sources/findings';
-import { TOKEN_KEY } from '../../upstream';
-import { GITHUB_COM } from '../../validation/github';
+import { named, TOKEN_KEY, variableIn } from '../../upstream';
+import { GITHUB_COM, splitLabels } from '../../validation/github';
 import { show } from '../../validation/problem';
 import { dindOptions, SOCKET_VARIABLE, withLibraryDaemon } from '../common/daemon';
-import { inlineAuth, labelsIn, secretAuth } from '../common/github';
-import { Pod, variableOf, withContainer, withoutVariables } from '../common/pod';
+import { inlineAuth, secretAuth } from '../common/github';
+import { Pod, withContainer, withoutVariables } from '../common/pod';
 import { TrackedValues } from '../common/tracked-values';
 import { garoPod, garoRegistration } from '../garo';
 import { legacyMode, legacyParts, legacyTarget, runnerGroupOf } from '../legacy/pool';
@@ -55,7 +54,7 @@ export function draftFromLegacyPool(
   const draft = {
     target: legacyTarget(config, URL.canParse(server) ? new URL(server).origin : GITHUB_COM),
     auth: secret ? secretAuth(secret) : controllersAuth(controller.authSecret, pool.reporter),
-    runnerLabels: labelsIn(config.take('labels')),
+    runnerLabels: unless(splitLabels(config.take('labels'))),
     runnerGroup: runnerGroupOf(config),
     limits: limitsOf(spec, autoscaler),
     containerMode: mode.kind
@@ -119,7 +118,7 @@ export function draftFromGaroPool(pool: CheckedObject, operator: any = {}): Scal
   const settings = new TrackedValues(pool.object.spec, pool.reporter.within('spec'));
   const own = garoPod(pool);
   const [registration, wired] = garoRegistration(own.pod, own.runner);
-  const server = variableOf(own.runner, 'GH_API_ENDPOINT') ?? operator.github?.apiEndpoint;
+  const server = variableIn(own.runner, 'GH_API_ENDPOINT')?.value ?? operator.github?.apiEndpoint;
   const serverUrl = URL.canParse(server) ? new URL(server).origin.replace('//api.', '//') : GITHUB_COM;
   const pod = withContainer(wired, 'runner', (runner) => withoutVariables(runner, /^(RUNNER_TOKEN|GH_API_ENDPOINT)$/));
   const [containerMode, rest] = withoutOwnDaemon(pod, settings);

@@ -3,7 +3,7 @@ import { KeySchema, KeyTable } from './keys';
 import { Definitions } from '../../crd-gen/generate/inline';
 import { DEFINITIONS } from '../../crds';
 import { Mapping } from '../../manifests/values';
-import { withValue } from '../data';
+import { valueAt, withValue } from '../data';
 
 /** Keys that the chart reads only while a condition holds. */
 export interface Gate {
@@ -11,6 +11,15 @@ export interface Gate {
   readonly isOpen: (values: any) => unknown;
   /** The setting that makes the chart read them. */
   readonly needs: string;
+}
+
+/** Keys beside a switch, which count only while it is on. */
+export function switched(group: string, name: string, keys: string[]): Gate {
+  return {
+    keys: keys.map((key) => `${group}.${key}`),
+    isOpen: (values) => valueAt(values, `${group}.${name}`),
+    needs: `${group}.${name}: true`,
+  };
 }
 
 export interface ChartFacts {

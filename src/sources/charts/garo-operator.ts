@@ -1,4 +1,4 @@
-import { defineChart } from './chart';
+import { defineChart, switched } from './chart';
 import { bare, imageKeys, listOf, quoted, TEXT, toggle, typed, under, WORKLOAD_HINTS, WORKLOAD_KEYS } from './keys';
 import { REPOSITORY, TAG } from '../../upstream/garo';
 
@@ -28,21 +28,13 @@ export const GARO_OPERATOR = defineChart({
   },
   gates: [
     { keys: ['watchNamespace'], isOpen: (values) => !values.clusterScoped, needs: 'clusterScoped: false' },
-    {
-      keys: ['githubapp.existingSecret'],
-      isOpen: (values) => values.githubapp?.enabled,
-      needs: 'githubapp.enabled: true',
-    },
+    switched('githubapp', 'enabled', ['existingSecret']),
     {
       keys: ['githubapp.integrationId', 'githubapp.privateKey'],
       isOpen: ({ githubapp }) => githubapp?.enabled && !githubapp.existingSecret,
       needs: 'githubapp.enabled: true, and no githubapp.existingSecret',
     },
-    {
-      keys: ['serviceAccount.annotations'],
-      isOpen: (values) => values.serviceAccount?.create,
-      needs: 'serviceAccount.create: true',
-    },
+    switched('serviceAccount', 'create', ['annotations']),
   ],
   hints: { ...WORKLOAD_HINTS, env: 'use extraEnv', replicaCount: 'remove it: the chart always runs one pod' },
 });

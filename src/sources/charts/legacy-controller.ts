@@ -1,4 +1,4 @@
-import { defineChart, Gate } from './chart';
+import { defineChart, Gate, switched } from './chart';
 import {
   ARC_WORKLOAD_KEYS,
   bare,
@@ -80,15 +80,6 @@ const serverKeys = (secretName: string): KeyTable => ({
     tls: listOf(typed('k8s.IngressTLS')),
   }),
 });
-
-/** Keys beside a switch, which count only while it is on. */
-function switched(group: string, name: string, keys: string[]): Gate {
-  return {
-    keys: keys.map((key) => `${group}.${key}`),
-    isOpen: (values) => valueAt(values, `${group}.${name}`),
-    needs: `${group}.${name}: true`,
-  };
-}
 
 const budgetGate = (group: string): Gate => switched(group, 'enabled', ['minAvailable', 'maxUnavailable']);
 

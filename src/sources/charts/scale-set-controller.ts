@@ -1,4 +1,4 @@
-import { defineChart } from './chart';
+import { defineChart, switched } from './chart';
 import {
   ARC_WORKLOAD_KEYS,
   bare,
@@ -65,13 +65,7 @@ export const SCALE_SET_CONTROLLER = defineChart({
     ...Object.fromEntries(flagKeys),
     runnerMaxConcurrentReconciles: OLDER_CHART,
   },
-  gates: [
-    {
-      keys: ['serviceAccount.annotations'],
-      isOpen: (values) => values.serviceAccount?.create,
-      needs: 'serviceAccount.create: true',
-    },
-  ],
+  gates: [switched('serviceAccount', 'create', ['annotations'])],
   hints: {
     ...WORKLOAD_HINTS,
     runnerMaxConcurrentReconciles: 'move it to flags.runnerMaxConcurrentReconciles',

@@ -16,18 +16,15 @@ import {
   typed,
   under,
 } from './keys';
-import { CLEANUP, DEFAULT_VERSION, NEWEST_MINOR, RUNNER_IMAGE, RUNNER_SCRIPT, spanOf } from '../../upstream/scale-set';
-
-/** The entries of `resourceMeta` for what the controller creates, with the field of the pool that each becomes. */
-export const CREATED_OBJECTS: Record<string, string> = {
-  autoscalingListener: 'autoscalingListener',
-  ...Object.fromEntries(
-    [
-      ...['listenerServiceAccount', 'listenerRole', 'listenerRoleBinding', 'listenerConfigSecret'],
-      ...['ephemeralRunnerSet', 'ephemeralRunner', 'ephemeralRunnerConfigSecret'],
-    ].map((name) => [name, `${name}Metadata`]),
-  ),
-};
+import {
+  CLEANUP,
+  CREATED_OBJECTS,
+  DEFAULT_VERSION,
+  NEWEST_MINOR,
+  RUNNER_IMAGE,
+  RUNNER_SCRIPT,
+  spanOf,
+} from '../../upstream/scale-set';
 
 const MODE_OBJECTS = ['kubernetesModeRole', 'kubernetesModeRoleBinding', 'kubernetesModeServiceAccount'];
 const OWN_OBJECTS = ['autoscalingRunnerSet', ...Object.keys(CLEANUP)];

@@ -3,6 +3,7 @@ import { FLAGS, SERVER_VARIABLE } from './programs';
 import * as legacy from '../../apis/legacy';
 import * as k8s from '../../k8s';
 import { ChangedPool, ChangeRules, Difference, Effect, Inherited } from '../changes';
+import { named } from '../pods';
 
 /** A RunnerSet's hash covers the spec of the finished pod, which these fields go into, and none of its metadata. */
 const IN_POD_OF_SET = [
@@ -31,8 +32,7 @@ function inheritedBy({ kind, spec }: ChangedPool): Inherited | undefined {
   if (kind === RUNNER_DEPLOYMENT.kind) return { effect: 'runners', flags: [FLAGS.commonLabels], variables: [] };
   if (kind !== RUNNER_SET.kind) return undefined;
   const pod: Partial<k8s.PodSpec> = spec.template?.spec ?? {};
-  const imageOf = (container: string): string | undefined =>
-    pod.containers?.find(({ name }) => name === container)?.image;
+  const imageOf = (container: string): string | undefined => named(pod.containers, container)?.image;
   const hasSidecar = hasDockerSidecar(spec);
   const isRead = {
     [FLAGS.runnerImage]: !spec.image && !imageOf('runner'),

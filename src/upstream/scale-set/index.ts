@@ -4,6 +4,7 @@ export * from './flags';
 export * from './kinds';
 export * from './listener';
 export * from './metadata';
+export * from './modes';
 export * from './programs';
 export * from './releases';
 export * from './rights';

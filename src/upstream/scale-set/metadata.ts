@@ -57,3 +57,16 @@ export const CLEANUP = {
 export const LONGEST_NAME = 45;
 /** The hook cuts a job pod's name to 63 characters; beyond this, that takes away what tells two runners apart. */
 export const LONGEST_NAME_WITH_JOB_PODS = 35;
+
+/** What the controller creates for a pool, with the field of the pool that holds its labels and annotations. */
+export const CREATED_OBJECTS: Record<string, string> = {
+  autoscalingListener: 'autoscalingListener',
+  ...Object.fromEntries(
+    [
+      ...['listenerServiceAccount', 'listenerRole', 'listenerRoleBinding', 'listenerConfigSecret'],
+      ...['ephemeralRunnerSet', 'ephemeralRunner', 'ephemeralRunnerConfigSecret'],
+    ].map((name) => [name, `${name}Metadata`]),
+  ),
+};
+/** If one of these has labels alone, the controller writes to a nil map, which ends its work on the pool. */
+export const NEED_ANNOTATIONS = ['autoscalingListener', 'ephemeralRunnerSet', 'ephemeralRunner'];

@@ -1,5 +1,4 @@
 import { has } from './releases';
-import * as k8s from '../../k8s';
 import { CredentialRules } from '../credentials';
 
 export const REPOSITORY = 'ghcr.io/actions/gha-runner-scale-set-controller';
@@ -24,14 +23,6 @@ export const CREDENTIALS: CredentialRules = { kinds: ['token', 'app', 'secret', 
 /** The seconds that the controller's pod is given to stop. */
 export function gracePeriodOf(version: string): number {
   return has(version, 'stopsSlowly') ? 35 : 10;
-}
-
-/** The controller knows no container modes; this tells which one the chart or the library has expanded into a pod. */
-export function containerModeOf(pod: Partial<k8s.PodSpec> | undefined): string {
-  const containers = [...(pod?.containers ?? []), ...(pod?.initContainers ?? [])];
-  const hook = containers.flatMap((one) => one.env ?? []).find(({ name }) => name === HOOK_VARIABLE);
-  if (hook) return hook.value?.includes('novolume') ? 'kubernetes-novolume' : 'kubernetes';
-  return containers.some(({ name }) => name === 'dind') ? 'dind' : 'none';
 }
 
 /** The REST API that the controller asks about a pool with this URL. */

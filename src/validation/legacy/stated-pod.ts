@@ -1,5 +1,6 @@
 import * as legacy from '../../apis/legacy';
 import * as k8s from '../../k8s';
+import { named } from '../../upstream';
 import { Path, PathSegment, Report, within } from '../problem';
 import { hasDockerSidecar } from './objects';
 
@@ -26,7 +27,7 @@ export interface StatedPod {
 
 function withImplied(listed: k8s.Container[], config: legacy.RunnerConfig): k8s.Container[] {
   const implied = ['runner', ...(hasDockerSidecar(config) ? ['docker'] : [])];
-  return [...listed, ...implied.filter((name) => !listed.some((own) => own.name === name)).map((name) => ({ name }))];
+  return [...listed, ...implied.filter((name) => !named(listed, name)).map((name) => ({ name }))];
 }
 
 export function statedPodOfSet(spec: legacy.RunnerSetSpec, report: Report): StatedPod {
@@ -39,6 +40,11 @@ function shorthandsOf({ name }: k8s.Container): Record<string, keyof legacy.Runn
   return name === 'runner' || name === 'docker' ? SHORTHANDS[name] : {};
 }
 
+/** What a RunnerSpec's shorthands say of one of its containers. */
+export function shorthandFields(container: k8s.Container, spec: legacy.RunnerSpec): Partial<k8s.Container> {
+  return Object.fromEntries(Object.entries(shorthandsOf(container)).map(([field, key]) => [field, spec[key]]));
+}
+
 function indexOf(segment: PathSegment | undefined): number {
   return typeof segment === 'object' ? segment.index : Number(segment);
 }
@@ -48,8 +54,7 @@ export function statedPodOfRunner(spec: legacy.RunnerSpec, report: Report): Stat
   const listed = spec.containers ?? [];
   const main = withImplied(listed, spec);
   const containers = main.map((container) => {
-    const fields = Object.entries(shorthandsOf(container)).map(([field, shorthand]) => [field, spec[shorthand]]);
-    const filled = { ...Object.fromEntries(fields), ...container };
+    const filled = { ...shorthandFields(container, spec), ...container };
     // Mounts are the one shorthand that is added to the runner's own instead of giving way to them.
     const both = container.name === 'runner' && container.volumeMounts && spec.volumeMounts;
     return both ? { ...filled, volumeMounts: [...container.volumeMounts!, ...spec.volumeMounts!] } : filled;

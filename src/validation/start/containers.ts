@@ -46,12 +46,6 @@ export function placedIn(pod: k8s.PodSpec): Placed[] {
   });
 }
 
-/** garo lets the runner have any name. */
-export function runnerAmong(containers: Placed[]): Placed | undefined {
-  const main = containers.filter(({ path }) => path[0] === 'containers');
-  return main.find(({ container }) => container.name === 'runner') ?? main[0];
-}
-
 /** A setting that a container has or takes from its pod, and where that is. */
 export function settingOf<Key extends 'runAsUser' | 'runAsNonRoot'>(
   { container: { securityContext: own }, pod, path }: Placed,
@@ -60,11 +54,6 @@ export function settingOf<Key extends 'runAsUser' | 'runAsNonRoot'>(
   const isOwn = own?.[key] !== undefined;
   const context: k8s.SecurityContext | undefined = isOwn ? own : pod.securityContext;
   return { value: context?.[key], path: [...(isOwn ? path : []), 'securityContext', key], isOwn };
-}
-
-/** Of two variables with one name, the last counts. */
-export function variableIn({ env = [] }: k8s.Container, name: string): k8s.EnvVar | undefined {
-  return env.filter((variable) => variable.name === name).at(-1);
 }
 
 /** In all the images that we know, `/var/run` is a link to `/run`. */

@@ -1,23 +1,13 @@
 import { posix } from 'node:path';
-import {
-  isReadOnly,
-  mountOver,
-  Placed,
-  realPath,
-  Reports,
-  reportsWith,
-  runnerAmong,
-  settingOf,
-  variableIn,
-} from './containers';
-import { DOCKER_STORAGE, socketsOf } from '../../upstream';
+import { isReadOnly, mountOver, Placed, realPath, Reports, reportsWith, settingOf } from './containers';
+import { DOCKER_STORAGE, socketsOf, variableIn } from '../../upstream';
 import { Report, show } from '../problem';
 
 const NO_DOCKER = 'Docker never answers';
 const UNIX = 'unix://';
 
 /** Checks that a pod's Docker daemon can start, and its runner reach it. */
-export function checkDockerStarts(containers: Placed[], reports: Reports): void {
+export function checkDockerStarts(runner: Placed | undefined, containers: Placed[], reports: Reports): void {
   const reportIf = reportsWith(reports, NO_DOCKER, `${NO_DOCKER} if its image works like Docker's own`);
   const daemons = containers.filter(isDaemon);
   for (const daemon of daemons) {
@@ -34,8 +24,7 @@ export function checkDockerStarts(containers: Placed[], reports: Reports): void 
       const fix = 'mount a volume that can be written';
       reportIf(isStock && image === 'dind')(storage.path, 'blocking-mount', "makes Docker's storage read-only", fix);
     }
-    const runner = daemons.length === 1 && runnerAmong(containers);
-    if (runner && runner !== daemon) checkSocketShared(runner, daemon, reportIf(isStock));
+    if (runner && runner !== daemon && daemons.length === 1) checkSocketShared(runner, daemon, reportIf(isStock));
   }
 }
 

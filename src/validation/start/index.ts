@@ -1,10 +1,10 @@
-import { placedIn, Reports, runnerAmong, variableIn } from './containers';
+import { placedIn, Reports } from './containers';
 import { checkDockerStarts, checkDockerStorage } from './docker';
 import { checkRunnerStarts } from './runner';
 import * as k8s from '../../k8s';
-import { RUNNER_HOME } from '../../upstream';
+import { RUNNER_HOME, runnerOf, variableIn } from '../../upstream';
 import { HOOK_VARIABLE } from '../../upstream/scale-set';
-import { Report, show } from '../problem';
+import { elementAt, Report, show } from '../problem';
 
 export type { Reports } from './containers';
 export * from './legacy';
@@ -12,9 +12,9 @@ export * from './legacy';
 /** Checks that a pool's pod, which Kubernetes takes, can also start and run a job. */
 export function checkPodStarts(spec: k8s.PodSpec, maxRunners: number | undefined, reports: Reports): void {
   const containers = placedIn(spec);
-  const runner = runnerAmong(containers);
+  const runner = containers.find(({ container }) => container === runnerOf(spec));
   if (runner) checkRunnerStarts(runner, containers, reports);
-  checkDockerStarts(containers, reports);
+  checkDockerStarts(runner, containers, reports);
   if ((maxRunners ?? Infinity) > 1) for (const placed of containers) checkDockerStorage(placed, reports.warn);
   if (runner?.image === 'garo') {
     const message = `(${show(runner.container.image)}) has not been updated since 2023`;
@@ -25,11 +25,12 @@ export function checkPodStarts(spec: k8s.PodSpec, maxRunners: number | undefined
 
 /** For a pod whose account has no rights. */
 export function checkHookRights(spec: k8s.PodSpec, report: Report): void {
-  const runner = runnerAmong(placedIn(spec));
-  if (!runner || !variableIn(runner.container, HOOK_VARIABLE)?.value?.startsWith(`${RUNNER_HOME}/k8s`)) return;
+  const runner = runnerOf(spec);
+  if (!runner || !variableIn(runner, HOOK_VARIABLE)?.value?.startsWith(`${RUNNER_HOME}/k8s`)) return;
   const message = `sets ${HOOK_VARIABLE}, but the runner's ServiceAccount may not make pods`;
   const fix = 'use a Kubernetes container mode, or name a ServiceAccount that has the rights';
-  report([...runner.path, 'env'], 'hook-rights', message, fix, 'every container job fails');
+  const path = ['containers', elementAt(runner, spec.containers.indexOf(runner)), 'env'];
+  report(path, 'hook-rights', message, fix, 'every container job fails');
 }
 
 /** For credentials that are an App's. */

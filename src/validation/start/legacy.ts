@@ -1,7 +1,7 @@
-import { placedIn, Reports, runnerAmong, variableIn } from './containers';
+import { Reports } from './containers';
 import * as legacy from '../../apis/legacy';
 import * as k8s from '../../k8s';
-import { DIND_IMAGE } from '../../upstream';
+import { DIND_IMAGE, knownImageOf, runnerOf, variableIn } from '../../upstream';
 import { hasDockerSidecar, RUNNER_IMAGE } from '../../upstream/legacy';
 import { Report, show } from '../problem';
 
@@ -24,8 +24,8 @@ export function withLegacyImages(spec: k8s.PodSpec, config: legacy.RunnerConfig,
 
 /** For a pod that has been through `withLegacyImages`. Paths are in the pool's settings. */
 export function checkDaemonInRunner(spec: k8s.PodSpec, config: legacy.RunnerConfig, reports: Reports): void {
-  const { container: runner, image } = runnerAmong(placedIn(spec))!;
-  if (!config.dockerdWithinRunnerContainer || config.containerMode || image !== 'legacy') return;
+  const runner = runnerOf(spec)!;
+  if (!config.dockerdWithinRunnerContainer || config.containerMode || knownImageOf(runner.image) !== 'legacy') return;
   const mayGoOn = runner.command?.length || runner.args?.length || variableIn(runner, 'DISABLE_WAIT_FOR_DOCKER');
   const message = `needs a daemon in the runner's image, and ${show(runner.image)} has none`;
   const fix = 'set image to one that has, such as summerwind/actions-runner-dind';

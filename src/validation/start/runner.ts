@@ -1,5 +1,5 @@
-import { isInside, isReadOnly, mountOver, Placed, Reports, reportsWith, settingOf, variableIn } from './containers';
-import { RUNNER_HOME, RUNNER_USER, WORK_FOLDER } from '../../upstream';
+import { isInside, isReadOnly, mountOver, Placed, Reports, reportsWith, settingOf } from './containers';
+import { RUNNER_HOME, RUNNER_USER, variableIn, WORK_FOLDER } from '../../upstream';
 import { RUNNER_FILES } from '../../upstream/legacy';
 import { RUNNER_SCRIPT } from '../../upstream/scale-set';
 import { Report, show } from '../problem';

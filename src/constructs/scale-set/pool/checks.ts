@@ -5,7 +5,7 @@ import { Pool, RUNNER } from './pool';
 import { RunnerScaleSetOptions, RunnerScaleSetProps } from './props';
 import { checkSchedule } from './schedule';
 import { APP_KEY, CLIENT_ID } from '../../../upstream';
-import { LONGEST_NAME, LONGEST_NAME_WITH_JOB_PODS, POOL_SETTINGS } from '../../../upstream/scale-set';
+import { CREATED_OBJECTS, LONGEST_NAME, LONGEST_NAME_WITH_JOB_PODS, POOL_SETTINGS } from '../../../upstream/scale-set';
 import { checkMetadata, checkText, DNS_LABEL, keysSet, OBJECT_NAME, QUALIFIED_NAME } from '../../../validation/formats';
 import { Report, show, within } from '../../../validation/problem';
 import { checkSupported, Use } from '../../../validation/releases';
@@ -16,8 +16,6 @@ import { checkSameCluster, clusterOf } from '../../common/cluster-chart';
 import { checkIsolation } from '../../common/network-needs';
 import { checkPodProps } from '../../common/pod-props';
 import { asProps } from '../../common/pool-setup';
-
-const MADE_BY_CONTROLLER = /^(autoscalingListener|listener|ephemeralRunner)/;
 
 /** What can be said of a pool's own settings, or of a controller's defaults, before they are laid over each other. */
 export function checkOptions(options: RunnerScaleSetOptions, version: string, report: Report): void {
@@ -56,7 +54,7 @@ export function checkPool(construct: Construct, props: RunnerScaleSetProps, pool
   );
   checkCombinations(pool, report);
 
-  const metadata = keysSet(pool.objectMetadata ?? {}).filter((key) => MADE_BY_CONTROLLER.test(key));
+  const metadata = keysSet(pool.objectMetadata ?? {}).filter((key) => key in CREATED_OBJECTS);
   const uses: Use[] = [
     ...POOL_SETTINGS.map((key): Use => [key, pool[key]]),
     ['auth', pool.auth._credentials.kind === 'vault' || undefined, 'vault'],

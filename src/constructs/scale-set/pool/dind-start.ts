@@ -1,9 +1,10 @@
 import { givenRunner, hasNativeSidecars, Pool, RUNNER } from './pool';
 import * as k8s from '../../../k8s';
-import { EXTERNALS_FOLDER } from '../../../upstream';
+import { COPY_EXTERNALS, EXTERNALS_FOLDER, EXTERNALS_MOUNT, externalsCopier } from '../../../upstream';
 import { containersOf } from '../../../validation/pod-rules';
-import { COPY_EXTERNALS, DaemonNames, EXTERNALS, externalsCopier, ROOTLESS_FOLDER } from '../../common/docker-daemon';
+import { DaemonNames, ROOTLESS_FOLDER } from '../../common/docker-daemon';
 import { PodTemplate } from '../../common/pod-template';
+import { SOCKET_MOUNT, AS_SIDECAR } from '../../../upstream/scale-set';
 
 /** How a pod gets its daemon and the copy of `externals` ready before the runner takes a job. */
 interface DindStart {
@@ -12,7 +13,7 @@ interface DindStart {
   readonly lines: string[];
 }
 
-const COPY_MOUNT = { name: EXTERNALS, mountPath: '/mnt/dind-externals' };
+const COPY_MOUNT = { name: EXTERNALS_MOUNT.name, mountPath: '/mnt/dind-externals' };
 const MARKER = 'docker.answers';
 const WAIT_SECONDS = 120;
 
@@ -21,7 +22,7 @@ const AWAIT_COPIES = 'for copy in $copies; do wait "$copy"; done';
 const AWAIT_DOCKER = [
   "trap 'exit 143' TERM",
   'tries=0',
-  `until docker ps >/dev/null 2>&1 || [ -e /var/run/${MARKER} ]; do`,
+  `until docker ps >/dev/null 2>&1 || [ -e ${SOCKET_MOUNT.mountPath}/${MARKER} ]; do`,
   `  [ $((tries += 1)) -le ${WAIT_SECONDS * 10} ] || { echo 'Docker does not answer.' >&2; exit 1; }`,
   '  sleep 0.1',
   'done',
@@ -38,12 +39,12 @@ export function dindStartOf(pool: Pool, daemon: k8s.Container, names: DaemonName
   const copier = isStaged ? [externalsCopier(pool.image)] : [];
   const lines = isStaged ? AWAIT_DOCKER : [START_COPIES, ...AWAIT_DOCKER, AWAIT_COPIES];
   // For a runner's image that has no docker command, the daemon's container tells when it answers.
-  const marker = `${pool.modeOptions.rootless ? ROOTLESS_FOLDER : '/var/run'}/${MARKER}`;
+  const marker = `${pool.modeOptions.rootless ? ROOTLESS_FOLDER : SOCKET_MOUNT.mountPath}/${MARKER}`;
   const marking = afterStart(daemon, `{ until sleep 1 && docker ps; do :; done; touch ${marker}; } >/dev/null 2>&1 &`);
 
   if (hasNativeSidecars(pool)) {
     const startupProbe = {
-      exec: { command: ['docker', 'info'] },
+      exec: AS_SIDECAR.startupProbe.exec,
       periodSeconds: 1,
       timeoutSeconds: 5,
       failureThreshold: WAIT_SECONDS,
@@ -67,7 +68,7 @@ function reliesOnStages({ spec }: PodTemplate, { container: daemon, socketVolume
   return containersOf(spec!).some(([{ name, lifecycle, startupProbe, volumeMounts = [] }, [list]]) => {
     const mounts = (volume?: string): boolean => volumeMounts.some((mount) => mount.name === volume);
     if (name === daemon) return lifecycle?.postStart || startupProbe;
-    if (name === RUNNER) return lifecycle?.postStart || mounts(EXTERNALS);
-    return list === 'initContainers' || name === COPY_EXTERNALS || mounts(EXTERNALS) || mounts(socketVolume);
+    if (name === RUNNER) return lifecycle?.postStart || mounts(COPY_MOUNT.name);
+    return list === 'initContainers' || name === COPY_EXTERNALS || mounts(COPY_MOUNT.name) || mounts(socketVolume);
   });
 }

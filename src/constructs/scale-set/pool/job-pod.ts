@@ -1,11 +1,16 @@
-import { WORK_MOUNT } from './dind';
 import { gpusFor, placementOf } from './placement';
 import { givenRunner, Pool, RUNNER } from './pool';
 import { restricted } from './restricted';
 import { INIT_BUNDLE, trustByBundle, trustByMount } from './trust';
 import * as k8s from '../../../k8s';
-import { RUNNER_USER } from '../../../upstream';
-import { HOOK_TEMPLATE, HOOK_VARIABLE, RUNNER_IMAGE } from '../../../upstream/scale-set';
+import { RUNNER_USER, variableIn } from '../../../upstream';
+import {
+  HOOK_TEMPLATE,
+  HOOK_VOLUMES,
+  modeAdditions,
+  REQUIRE_CONTAINER_VARIABLE,
+  RUNNER_IMAGE,
+} from '../../../upstream/scale-set';
 import { JOB_CONTAINER } from '../../../validation/container-rules';
 import { containersOf } from '../../../validation/pod-rules';
 import { checkRestricted } from '../../../validation/pod-security';
@@ -23,8 +28,6 @@ import { SCALE_SET_TYPES } from '../types';
 export const JOB_POD_FILE = 'job-pod.json';
 
 const JOB_POD_MOUNT = { name: 'job-pod', mountPath: '/home/runner/job-pod', readOnly: true };
-/** Volumes that the hook adds to each job's pod. */
-const HOOK_VOLUMES = { kubernetes: ['work'], 'kubernetes-novolume': ['work', 'externals', 'github'] };
 
 export function jobPodConfigMap({ names }: Pool): string {
   return `${names.pool}-job-pod`;
@@ -32,21 +35,16 @@ export function jobPodConfigMap({ names }: Pool): string {
 
 /** What the runner's pod needs in order to run jobs as pods. */
 export function hookTemplate(pool: Pool, jobPod: PodTemplate | undefined): PodTemplate {
-  const sharesVolume = pool.mode === 'kubernetes';
-  const env: k8s.EnvVar[] = [
-    { name: HOOK_VARIABLE, value: `/home/runner/${sharesVolume ? 'k8s' : 'k8s-novolume'}/index.js` },
-    { name: 'ACTIONS_RUNNER_POD_NAME', valueFrom: { fieldRef: { fieldPath: 'metadata.name' } } },
-    { name: 'ACTIONS_RUNNER_REQUIRE_JOB_CONTAINER', value: String(pool.modeOptions.requireJobContainer ?? true) },
-    ...(sharesVolume ? [] : [{ name: 'ACTIONS_RUNNER_IMAGE', value: pool.image }]),
-  ];
+  const { image, mode, modeOptions: options } = pool;
+  const added = modeAdditions(mode, image, claimOf(options.workVolumeClaim));
+  const env = added.env.map((variable) =>
+    variable.name === REQUIRE_CONTAINER_VARIABLE
+      ? { ...variable, value: String(options.requireJobContainer ?? true) }
+      : variable,
+  );
   const withVolume = {
-    containers: [{ name: RUNNER, volumeMounts: [WORK_MOUNT] }],
-    volumes: [
-      {
-        name: WORK_MOUNT.name,
-        ephemeral: { volumeClaimTemplate: { spec: claimOf(pool.modeOptions.workVolumeClaim) } },
-      },
-    ],
+    containers: [{ name: RUNNER, volumeMounts: added.volumeMounts }],
+    volumes: added.volumes,
     // A new volume belongs to root.
     securityContext: { fsGroup: RUNNER_USER },
     // The hook puts the job on its runner's node, so the runner has to go where the job can run.
@@ -60,7 +58,7 @@ export function hookTemplate(pool: Pool, jobPod: PodTemplate | undefined): PodTe
   };
   return mergeTemplates(
     { spec: { containers: [{ name: RUNNER, env }] } },
-    sharesVolume ? { spec: withVolume } : undefined,
+    mode === 'kubernetes' ? { spec: withVolume } : undefined,
     jobPod && { spec: withJobPod },
   );
 }
@@ -117,7 +115,7 @@ export function pullAccountOf(pool: Pool): { name: string; imagePullSecrets: k8s
 }
 
 export function hasOwnHookTemplate(pool: Pool): boolean {
-  return givenRunner(pool).env?.some(({ name }) => name === HOOK_TEMPLATE) ?? false;
+  return !!variableIn(givenRunner(pool), HOOK_TEMPLATE);
 }
 
 export function checkJobPod(pool: Pool, jobPod: PodTemplate | undefined, outer: Report): void {

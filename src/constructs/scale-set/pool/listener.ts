@@ -1,7 +1,7 @@
 import { INPUTS_HASH, Pool } from './pool';
 import { restricted } from './restricted';
 import * as k8s from '../../../k8s';
-import { has } from '../../../upstream/scale-set';
+import { has, LISTENER_CONTAINER } from '../../../upstream/scale-set';
 import { containersOf } from '../../../validation/pod-rules';
 import { Report, within } from '../../../validation/problem';
 import { checkListenerPod, checkListKeys } from '../../../validation/scale-set-rules';
@@ -12,8 +12,6 @@ import { PodTemplate } from '../../common/pod-template';
 import { exemptApiServer } from '../../common/proxy';
 import { SCALE_SET_TYPES } from '../types';
 
-const LISTENER = 'listener';
-
 /** The controller watches neither Secrets nor its own image, so this has it restart the listener when they change. */
 export function listenerInputsHash({ auth, caCertificate, fleet, controller }: Pool): string {
   return hashOf([auth._secretData, caCertificate?._options.pem, fleet.owned?.image, controller.version]);
@@ -23,7 +21,7 @@ export function listenerInputsHash({ auth, caCertificate, fleet, controller }: P
 export function listenerPodOf(pool: Pool): k8s.PodTemplateSpec {
   const { listenerTemplate: given, proxy, controller } = pool;
   const base = {
-    containers: [{ name: LISTENER, env: proxy && [exemptApiServer(proxy)] }],
+    containers: [{ name: LISTENER_CONTAINER, env: proxy && [exemptApiServer(proxy)] }],
     // A template replaces these two of the controller's choices: the first always, the second when it has its own.
     terminationGracePeriodSeconds: 60,
     nodeSelector: given?.spec?.nodeSelector && { 'kubernetes.io/os': 'linux' },
@@ -34,7 +32,8 @@ export function listenerPodOf(pool: Pool): k8s.PodTemplateSpec {
   const template = mergeTemplates({ spec: base }, given, hash);
   // Sidecars and chosen users are the user's to secure: a default could stop them from starting.
   const isPlain = containersOf(template.spec!).every(
-    ([{ name, securityContext: context }]) => name === LISTENER && !context?.privileged && context?.runAsUser !== 0,
+    ([{ name, securityContext: context }]) =>
+      name === LISTENER_CONTAINER && !context?.privileged && context?.runAsUser !== 0,
   );
   const { runAsUser } = template.spec!.securityContext ?? {};
   return (isPlain && runAsUser !== 0 ? restricted(template) : template) as k8s.PodTemplateSpec;
@@ -42,7 +41,7 @@ export function listenerPodOf(pool: Pool): k8s.PodTemplateSpec {
 
 /** The template with what the controller adds to it. */
 export function completeListenerPod(template: PodTemplate): PodTemplate {
-  const own = { containers: [{ name: LISTENER, image: 'listener' }], restartPolicy: 'Never' };
+  const own = { containers: [{ name: LISTENER_CONTAINER, image: 'listener' }], restartPolicy: 'Never' };
   const { metadata, spec } = mergeTemplates({ spec: own }, template);
   return { metadata, spec: { ...spec, volumes: [...(spec!.volumes ?? []), { name: 'listener-config' }] } };
 }

@@ -14,6 +14,7 @@ import { templateOf } from '../../common/pod-props';
 import { PodTemplate } from '../../common/pod-template';
 import { poolNamespaceOf } from '../../common/pool-setup';
 import { Fleet, fleetOf } from '../controller/fleet';
+import { runnerOf, osOf } from '../../../upstream';
 
 export const RUNNER = 'runner';
 
@@ -45,10 +46,10 @@ export function resolvePool(construct: Construct, props: RunnerScaleSetProps): P
   const options = overDefaults(props, defaults);
 
   const template = mergeTemplates(templateOf(defaults, RUNNER), templateOf(props, RUNNER));
-  const image = template.spec!.containers!.find(({ name }) => name === RUNNER)!.image;
+  const image = runnerOf(template.spec)!.image;
   const name = props.name ?? nameFromId(construct.node.id, LONGEST_NAME_WITH_JOB_PODS);
   const mode = options.containerMode?._kind ?? 'none';
-  const os = options.os ?? template.spec!.os?.name ?? template.spec!.nodeSelector?.['kubernetes.io/os'];
+
   const watched = controller.watchNamespace ? [controller.watchNamespace] : [];
   return {
     ...options,
@@ -63,14 +64,14 @@ export function resolvePool(construct: Construct, props: RunnerScaleSetProps): P
     listenerTemplate: mergeTemplates(defaults.listenerTemplate, props.listenerTemplate),
     image: image ?? inRegistry(RUNNER_IMAGE, fleet.imageRegistry),
     hasOwnImage: image !== undefined,
-    isWindows: os === 'windows',
+    isWindows: (options.os ?? osOf(template.spec)) === 'windows',
     kubernetesMinor: options.kubernetesVersion ? parseInt(options.kubernetesVersion.split('.')[1]) : undefined,
   };
 }
 
 /** The runner's container as far as the user has described it. */
 export function givenRunner({ template }: Pool): k8s.Container {
-  return template.spec!.containers!.find(({ name }) => name === RUNNER)!;
+  return runnerOf(template.spec)!;
 }
 
 export function hasNativeSidecars({ kubernetesMinor }: Pool): boolean {

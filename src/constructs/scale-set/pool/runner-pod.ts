@@ -1,4 +1,4 @@
-import { DIND, dindOf } from './dind';
+import { dindOf } from './dind';
 import { hookTemplate } from './job-pod';
 import { hasJobPods } from './names';
 import { gpusFor, placementOf } from './placement';
@@ -7,13 +7,12 @@ import { restricted } from './restricted';
 import { withStartScript } from './start-script';
 import { INIT_BUNDLE, trustByBundle, trustByMount, trustInRunner } from './trust';
 import * as k8s from '../../../k8s';
-import { RUNNER_USER } from '../../../upstream';
-import { has, RUNNER_SCRIPT } from '../../../upstream/scale-set';
+import { COPY_EXTERNALS, RUNNER_USER } from '../../../upstream';
+import { DIND, has, RUNNER_SCRIPT } from '../../../upstream/scale-set';
 import { checkRestricted } from '../../../validation/pod-security';
 import { elementAt, Report, within } from '../../../validation/problem';
 import { checkHookToken, checkRunnerPod } from '../../../validation/scale-set-rules';
 import { checkValue } from '../../../validation/schema';
-import { COPY_EXTERNALS } from '../../common/docker-daemon';
 import { initLike, withNumericUsers } from '../../common/init-containers';
 import { checkJobHooks, jobHooksTemplate } from '../../common/job-hooks';
 import { mergeTemplates } from '../../common/merge';
@@ -44,7 +43,7 @@ export function runnerPodOf(pool: Pool, jobPod: PodTemplate | undefined): k8s.Po
     { spec: { containers: [runner], restartPolicy: 'Never', serviceAccountName: pool.names.runnerAccount } },
     placementOf(pool),
     hasJobPods(mode) ? hookTemplate(pool, jobPod) : gpusFor(pool, RUNNER),
-    dind && trustByMount(pool, DIND),
+    dind && trustByMount(pool, DIND.name),
     trustInRunner(pool, RUNNER, canSudo),
     trustByBundle(pool, RUNNER),
     jobHooksTemplate(pool),

@@ -3,17 +3,17 @@ import { caSourceOf } from './trust';
 import { ResourceMeta } from '../../../apis/resource';
 import { AutoscalingRunnerSetSpec, VaultConfig } from '../../../apis/scale-set';
 import * as k8s from '../../../k8s';
-import { EVERY_METRIC, has, POOL_SETTINGS } from '../../../upstream/scale-set';
+import { CREATED_OBJECTS, EVERY_METRIC, has, NEED_ANNOTATIONS, POOL_SETTINGS } from '../../../upstream/scale-set';
 import { mergeFields } from '../../common/merge';
+import { keysSet } from '../../../validation/formats';
+import { unlessEmpty } from '../../common/plain';
 
-/** The controller writes to a nil map, and crashes, when it merges metadata that has labels alone. */
 const ANY_ANNOTATION = { 'cdk8s-actions-runners/metadata': 'true' };
 
 export function specOf(
   pool: Pool,
   pods: { template: k8s.PodTemplateSpec; listenerTemplate: k8s.PodTemplateSpec },
 ): AutoscalingRunnerSetSpec {
-  const meta = pool.objectMetadata ?? {};
   const configMapKeyRef = caSourceOf(pool);
   const mustListMetrics = has(pool.controller.version, 'needsMetricsListed') && pool.fleet.owned?.hasMetrics !== false;
   const settings: AutoscalingRunnerSetSpec = {
@@ -29,14 +29,7 @@ export function specOf(
     githubServerTLS: configMapKeyRef && { certificateFrom: { configMapKeyRef } },
     ...Object.fromEntries(POOL_SETTINGS.map((key) => [key, pool[key]])),
     ...(!pool.listenerMetrics && mustListMetrics && { listenerMetrics: EVERY_METRIC }),
-    autoscalingListener: annotated(meta.autoscalingListener),
-    listenerServiceAccountMetadata: meta.listenerServiceAccount,
-    listenerRoleMetadata: meta.listenerRole,
-    listenerRoleBindingMetadata: meta.listenerRoleBinding,
-    listenerConfigSecretMetadata: meta.listenerConfigSecret,
-    ephemeralRunnerSetMetadata: annotated(meta.ephemeralRunnerSet),
-    ephemeralRunnerMetadata: annotated(meta.ephemeralRunner),
-    ephemeralRunnerConfigSecretMetadata: meta.ephemeralRunnerConfigSecret,
+    ...Object.fromEntries(keysSet(pool.objectMetadata ?? {}).flatMap((object) => createdMetadata(pool, object))),
   };
   return mergeFields(pods, settings);
 }
@@ -48,6 +41,10 @@ function credentialsOf({ auth, names }: Pool): { githubConfigSecret: string; vau
   return { githubConfigSecret: secretName, vaultConfig: { type: 'azure_key_vault', azureKeyVault, proxy } };
 }
 
-function annotated(meta: ResourceMeta | undefined): ResourceMeta | undefined {
-  return !meta || Object.keys(meta.annotations ?? {}).length ? meta : { ...meta, annotations: ANY_ANNOTATION };
+function createdMetadata({ objectMetadata }: Pool, object: string): [field: string, ResourceMeta][] {
+  const meta: ResourceMeta = Reflect.get(objectMetadata!, object);
+  const needsOne = NEED_ANNOTATIONS.includes(object) && !unlessEmpty(meta.annotations);
+  return CREATED_OBJECTS[object]
+    ? [[CREATED_OBJECTS[object], needsOne ? { ...meta, annotations: ANY_ANNOTATION } : meta]]
+    : [];
 }

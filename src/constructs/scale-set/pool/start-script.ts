@@ -1,13 +1,14 @@
 import { RUNNER } from './pool';
 
 import { PodTemplate } from '../../common/pod-template';
+import { runnerOf } from '../../../upstream';
 
 /**
  * Has the runner's container run these lines of `sh` before its command. An image's own entry point is unknown here, so
  * a runner without a command goes without them.
  */
 export function withStartScript(template: PodTemplate, lines: string[]): PodTemplate {
-  const { command } = template.spec!.containers!.find(({ name }) => name === RUNNER)!;
+  const { command } = runnerOf(template.spec)!;
   if (!lines.length || !command?.length) return template;
   const script = [...lines, 'exec "$@"'].join('\n');
   return withCommand(template, ['sh', '-ec', script, 'sh', ...command]);

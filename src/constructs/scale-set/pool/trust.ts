@@ -3,8 +3,8 @@ import { Pool } from './pool';
 import * as k8s from '../../../k8s';
 import { EXTERNALS_FOLDER } from '../../../upstream';
 import { PodTemplate } from '../../common/pod-template';
+import { TLS_VOLUME } from '../../../upstream/scale-set';
 
-const VOLUME = 'github-server-tls-cert';
 const IN_SYSTEM_FOLDER = '/etc/ssl/certs/private-ca.pem';
 const BUNDLE_FOLDER = '/etc/ca-bundle';
 const BUNDLE = `${BUNDLE_FOLDER}/ca-certificates.crt`;
@@ -33,14 +33,14 @@ function mountedSource(pool: Pool): { name: string; key: string } | undefined {
 function volumeOf({ name, key }: { name: string; key: string }): k8s.Volume {
   // update-ca-certificates takes only files with this ending.
   const paths = key.endsWith('.crt') ? [key] : [key, `${key}.crt`];
-  return { name: VOLUME, configMap: { name, items: paths.map((path) => ({ key, path })) } };
+  return { name: TLS_VOLUME, configMap: { name, items: paths.map((path) => ({ key, path })) } };
 }
 
 /** Go and .NET programs, dockerd among them, trust every file in the system's folder. Node needs to be told. */
 export function trustByMount(pool: Pool, container: string): PodTemplate | undefined {
   const source = mountedSource(pool);
   if (!source) return undefined;
-  const volumeMounts = [{ name: VOLUME, mountPath: IN_SYSTEM_FOLDER, subPath: source.key, readOnly: true }];
+  const volumeMounts = [{ name: TLS_VOLUME, mountPath: IN_SYSTEM_FOLDER, subPath: source.key, readOnly: true }];
   const env = [{ name: 'NODE_EXTRA_CA_CERTS', value: IN_SYSTEM_FOLDER }];
   return { spec: { containers: [{ name: container, env, volumeMounts }], volumes: [volumeOf(source)] } };
 }
@@ -54,7 +54,7 @@ export function trustByBundle(pool: Pool, container: string): PodTemplate | unde
     name: INIT_BUNDLE,
     image: pool.image,
     command: ['sh', '-c', MAKE_BUNDLE],
-    volumeMounts: [bundle, { name: VOLUME, mountPath: '/private-ca/ca.crt', subPath: source.key, readOnly: true }],
+    volumeMounts: [bundle, { name: TLS_VOLUME, mountPath: '/private-ca/ca.crt', subPath: source.key, readOnly: true }],
   };
   const env = BUNDLE_VARIABLES.map((name) => ({ name, value: BUNDLE }));
   return {
@@ -76,6 +76,6 @@ export function trustInRunner(pool: Pool, container: string, canSudo: boolean): 
     ...(canSudo ? [{ name: 'RUNNER_UPDATE_CA_CERTS', value: '1' }] : []),
   ];
   return {
-    spec: { containers: [{ name: container, env, volumeMounts: [{ name: VOLUME, mountPath, readOnly: true }] }] },
+    spec: { containers: [{ name: container, env, volumeMounts: [{ name: TLS_VOLUME, mountPath, readOnly: true }] }] },
   };
 }

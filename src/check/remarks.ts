@@ -1,0 +1,20 @@
+// What `check` says in many places.
+import { Remark } from '../sources/findings';
+
+export const FROM_ENVIRONMENT = 'the app reads it from the environment';
+
+export function missing(consequence: string, fix = 'set it', repair?: string): Remark {
+  return { code: 'required', message: 'is missing', consequence, fix, repair };
+}
+
+export function missingCredential(consequence: string, fix?: string): Remark {
+  return { ...missing(consequence, fix, FROM_ENVIRONMENT), code: 'credentials' };
+}
+
+export function noEffect(consequence: string, fix = 'remove it'): Remark {
+  return { code: 'no-effect', message: 'has no effect', consequence, fix };
+}
+
+export function tooLong(message: string, consequence: string, most: number): Remark {
+  return { code: 'too-long', message, consequence, fix: `use at most ${most} characters` };
+}
