@@ -1,10 +1,8 @@
 import { Cluster } from './cluster';
 import { groupBy, someOf, unique } from './collections';
 import { resourceOf } from './kinds';
-import { groupOf, KubeObject, reference } from './objects';
+import { groupOf, KubeObject } from './objects';
 import { Kind } from '../upstream';
-
-const REVIEW = { apiVersion: 'authorization.k8s.io/v1', kind: 'SelfSubjectAccessReview' };
 
 /** A request that a command will make. Without a namespace it is for the whole cluster. */
 export interface Access {
@@ -26,9 +24,8 @@ export async function accessTo(cluster: Cluster, verb: string, objects: readonly
 /** Asks the API server, and gives a sentence for each right that the user lacks. */
 export async function missingRights(cluster: Cluster, wanted: readonly Access[]): Promise<string[]> {
   // Most users have a right for every name, so a large fleet takes few questions.
-  const groups = [
-    ...groupBy(wanted, ({ verb, kind, namespace }) => `${verb} ${resourceOf(kind)} ${namespace}`).values(),
-  ];
+  const keyOf = ({ verb, kind, namespace }: Access): string => `${verb} ${resourceOf(kind)} ${namespace}`;
+  const groups = [...groupBy(wanted, keyOf).values()];
   const forAnyName = groups.map(([first]) => ({ ...first, name: undefined }));
   const isAllowed = await review(cluster, forAnyName);
   const doubtful = groups.filter((_, index) => !isAllowed[index]).flat();
@@ -41,13 +38,8 @@ export async function missingRights(cluster: Cluster, wanted: readonly Access[])
 }
 
 async function review(cluster: Cluster, requests: readonly Access[]): Promise<boolean[]> {
-  if (!requests.length) return [];
-  const objects = requests.map(({ verb, kind, namespace, name }) => ({
-    ...reference(REVIEW, ''),
-    spec: { resourceAttributes: { verb, group: groupOf(kind), resource: kind.plural, namespace, name } },
+  const specs = requests.map(({ verb, kind, namespace, name }) => ({
+    resourceAttributes: { verb, group: groupOf(kind), resource: kind.plural, namespace, name },
   }));
-  const answers = await cluster.kubectl.run(['create', '--validate=false', '-o', 'jsonpath={.status.allowed} '], {
-    objects,
-  });
-  return answers.split(' ').map((answer) => answer === 'true');
+  return (await cluster.review('SelfSubjectAccessReview', specs)).map((answer) => answer === 'true');
 }

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { groupBy } from './collections';
+import { getOrAdd, groupBy } from './collections';
 import { BUILT_IN } from './kinds';
 import { ClusterOptions, Kubectl } from './kubectl';
-import { FORBIDDEN, isRefusal, NOT_FOUND, Refusal } from './kubectl-errors';
-import { KubeObject, ObjectType, referenceTo, target } from './objects';
+import { FORBIDDEN, isRefusal, NOT_FOUND, Refusal, refusalsOf } from './kubectl-errors';
+import { KubeObject, ObjectType, reference, referenceTo, target } from './objects';
 import { Kind } from '../upstream';
 import { showProgress } from './progress';
 
@@ -46,8 +46,8 @@ export class Cluster {
     if (!this.apis.has(apiVersion)) return undefined;
     const builtIn = BUILT_IN.find((known) => known.apiVersion === apiVersion && known.kind === kind);
     if (builtIn) return builtIn;
-    if (!this.kindsByApi.has(apiVersion)) this.kindsByApi.set(apiVersion, this.discover(apiVersion));
-    return (await this.kindsByApi.get(apiVersion))?.find((served) => served.kind === kind);
+    const kinds = await getOrAdd(this.kindsByApi, apiVersion, () => this.discover(apiVersion));
+    return kinds.find((served) => served.kind === kind);
   }
 
   /** A raw request, since kubectl would spend far longer on decoding and printing the objects than on getting them. */
@@ -72,10 +72,8 @@ export class Cluster {
 
   /** The live versions of those objects that exist. */
   public async get(objects: readonly KubeObject[]): Promise<KubeObject[]> {
-    const output = await this.send(
-      ['get', '--ignore-not-found', '--show-managed-fields', '-o', 'json'],
-      objects.map(referenceTo),
-    );
+    const args = ['get', '--ignore-not-found', '--show-managed-fields', '-o', 'json'];
+    const output = await this.send(args, objects.map(referenceTo));
     if (!output.trim()) return [];
     const found = parseReply(output);
     return found.kind === 'List' ? found.items : [found];
@@ -84,6 +82,17 @@ export class Cluster {
   /** Client-side apply. Gives kubectl's line for each object. */
   public async apply(objects: readonly KubeObject[], ...flags: string[]): Promise<string[]> {
     return (await this.send(['apply', ...flags], objects)).split('\n').filter(Boolean);
+  }
+
+  /** Why the server would refuse to create the objects. As for a controller, it drops unknown fields. */
+  public tryCreating(objects: readonly KubeObject[]): Promise<readonly string[]> {
+    return refusalsOf(this.send(['create', '--dry-run=server', '--validate=false'], objects));
+  }
+
+  /** The server's answer to each access review of this kind: "true" or "false". */
+  public async review(kind: string, specs: readonly object[]): Promise<string[]> {
+    const objects = specs.map((spec) => ({ ...reference({ apiVersion: 'authorization.k8s.io/v1', kind }, ''), spec }));
+    return (await this.send(['create', '--validate=false', '-o', 'jsonpath={.status.allowed} '], objects)).split(' ');
   }
 
   /** Starts the deletion, and does not wait for finalizers. */

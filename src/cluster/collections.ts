@@ -1,4 +1,4 @@
-export { groupBy } from '../manifests/values';
+export { getOrAdd, groupBy } from '../manifests/values';
 
 export function unique<T>(items: Iterable<T>): T[] {
   return [...new Set(items)];

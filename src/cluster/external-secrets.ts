@@ -1,13 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Cluster, Log, unlessForbidden } from './cluster';
-import { count, groupBy, someOf } from './collections';
+import { count, groupBy } from './collections';
 import { SECRET } from './kinds';
-import { conditionOf, groupOf, identityOf, KubeObject, reference, titleOf } from './objects';
+import { conditionOf, groupOf, identityOf, KubeObject, reference, target, titleOf, titlesOf } from './objects';
 import { Step } from './step';
-import { defineKind, Kind } from '../upstream';
+import { defineKind, EXTERNAL_SECRETS, Kind } from '../upstream';
 import { redact } from '../validation/redact';
 
-export const EXTERNAL_SECRETS = 'external-secrets.io';
 export const INSTALL_OPERATOR = 'Install the External Secrets Operator first, or name an apiVersion that yours serves.';
 
 /** The operator sets a status within moments, so longer would only delay a cluster on which it is not running. */
@@ -66,22 +65,17 @@ export function awaitingSync(cluster: Cluster, objects: readonly KubeObject[], r
 
     const [failed, ...others] = left.filter(failureOf);
     if (failed) {
-      const also = others.length ? ` So did ${someOf(others.map(titleOf))}.` : '';
+      const also = others.length ? ` So did ${titlesOf(others)}.` : '';
       throw new Error(
         `${titleOf(failed)} failed to sync (${failureOf(failed)}).${also} No controller or pool was applied. ` +
-          `Check the store, the key and its fields, and run this again: ${describeCommand(cluster, failed)}`,
+          `Check the store, the key and its fields, and run this again: ${cluster.kubectl.command('describe', ...target(failed))}`,
       );
     }
     if (left.length) {
-      report(`warning: ${someOf(left.map(titleOf))} has not synced yet. Is the External Secrets Operator running?`);
+      report(`warning: ${titlesOf(left)} has not synced yet. Is the External Secrets Operator running?`);
     }
   };
   return wanted.length ? [{ title: `Wait for ${count(wanted.length, 'ExternalSecret')}`, run }] : [];
-}
-
-export function describeCommand({ kubectl }: Pick<Cluster, 'kubectl'>, { kind, metadata }: KubeObject): string {
-  const scope = metadata.namespace ? ['-n', metadata.namespace] : [];
-  return kubectl.command('describe', kind.toLowerCase(), metadata.name, ...scope);
 }
 
 /** What makes some Secrets, as far as the user may see. */

@@ -1,10 +1,14 @@
-import { KubeObject } from './objects';
+import { isTerminating, KubeObject } from './objects';
 import type { Container } from '../k8s';
 import { TEMPLATE_HASH_LABEL } from '../upstream/garo';
 import { named } from '../upstream';
 
 export function isOwnedBy(pool: KubeObject, pod: KubeObject): boolean {
   return pod.metadata.ownerReferences?.some(({ uid }) => uid === pool.metadata.uid) ?? false;
+}
+
+export function stalePods(pool: KubeObject, pods: readonly KubeObject[]): KubeObject[] {
+  return pods.filter((pod) => !isTerminating(pod) && isStale(pool, pod));
 }
 
 /** Whether a pod was made from an earlier template. A pool that has no hash is judged by its images. */

@@ -52,12 +52,12 @@ export function grantsTo(
 ): Grant[] {
   return bindings
     .filter((binding) => binds(binding, controller))
-    .map((binding) => {
-      const { kind, name } = binding.roleRef ?? {};
-      const role =
-        kind === ROLE.kind ? reference(ROLE, name, binding.metadata.namespace) : reference(CLUSTER_ROLE, name);
-      return { binding, rules: find(role)?.rules ?? [] };
-    });
+    .map((binding) => ({ binding, rules: find(roleOf(binding))?.rules ?? [] }));
+}
+
+export function roleOf({ roleRef, metadata }: KubeObject): KubeObject {
+  const { kind, name } = roleRef ?? {};
+  return kind === ROLE.kind ? reference(ROLE, name, metadata.namespace) : reference(CLUSTER_ROLE, name);
 }
 
 export function allows(rule: Rule, { group, resource, verb, name }: Right): boolean {
@@ -74,6 +74,11 @@ export function allows(rule: Rule, { group, resource, verb, name }: Right): bool
 /** Without a name, the right to all scale-set pools. */
 export function rightToPool(verb: string, name?: string): Right {
   return { group: groupOf(SCALE_SET), resource: SCALE_SET.plural, verb, name };
+}
+
+/** Whether it allows the verb on scale-set pools, be it only on some that it names. */
+export function concernsPools({ rules }: Grant, verb: string): boolean {
+  return rules.some((rule) => allows({ ...rule, resourceNames: [] }, rightToPool(verb)));
 }
 
 export function letsDelete({ binding, rules }: Grant, { metadata }: KubeObject): boolean {

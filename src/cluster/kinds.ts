@@ -1,6 +1,6 @@
-import { groupOf, isA, KubeObject, ObjectType } from './objects';
+import { groupOf, isA, KubeObject, ObjectType, reference } from './objects';
 import { defineKind, FACTS, FAMILIES, Family, Kind, RBAC } from '../upstream';
-import { NAME_LABEL, RUNNER, RUNNER_REPLICA_SET, RUNNER_SET } from '../upstream/legacy';
+import { NAME_LABEL, RUNNER, RUNNER_DEPLOYMENT, RUNNER_REPLICA_SET, RUNNER_SET } from '../upstream/legacy';
 
 export { GARO_POOL } from '../upstream/garo';
 export { AUTOSCALER, RUNNER, RUNNER_DEPLOYMENT, RUNNER_REPLICA_SET, RUNNER_SET } from '../upstream/legacy';
@@ -58,6 +58,17 @@ export function isPool(object: KubeObject): boolean {
 /** The label in which the legacy controller puts a pool's name on its runners and pods. */
 export function nameLabelOf({ kind }: ObjectType): string {
   return kind === RUNNER_SET.kind ? NAME_LABEL.RunnerSet : NAME_LABEL.RunnerDeployment;
+}
+
+/** The pool that a legacy autoscaler names. */
+export function scaleTargetOf({ spec, metadata }: KubeObject): KubeObject {
+  const { kind, name = '' } = spec?.scaleTargetRef ?? {};
+  return reference({ ...RUNNER_DEPLOYMENT, kind: kind || RUNNER_DEPLOYMENT.kind }, name, metadata.namespace);
+}
+
+/** The spec that holds a legacy pool's own settings, such as its labels. */
+export function legacySettingsOf({ spec }: KubeObject): KubeObject['spec'] {
+  return { ...spec?.template?.spec, ...spec };
 }
 
 /** Deleting one of these would also delete whatever else it holds, so no command does. */

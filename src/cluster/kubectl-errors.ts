@@ -16,6 +16,14 @@ export function isRefusal(error: unknown, ...patterns: readonly RegExp[]): error
   return error instanceof Refusal && error.reasons.every((reason) => patterns.some((known) => known.test(reason)));
 }
 
+/** Why the server refuses a request; nothing if it does not. */
+export function refusalsOf(request: Promise<unknown>): Promise<readonly string[]> {
+  return request.then(
+    () => [],
+    (error) => (error instanceof Refusal ? error.reasons : Promise.reject(error)),
+  );
+}
+
 const LOG_LINE = /^[IWEF]\d{4} |^Warning: /;
 const ANSWER = /^Error from server|^The \S+ ".*" is invalid|^The request is invalid|resource mapping not found/;
 const UNREACHABLE = /Unable to connect to the server|connection to the server .* was refused|dial tcp|TLS handshake/;

@@ -1,5 +1,6 @@
 import type { PodSpec } from '../k8s';
 import { isMapping, Mapping, setKey } from '../manifests/values';
+import { someOf, unique } from './collections';
 
 export type Labels = Readonly<Record<string, string>>;
 
@@ -61,6 +62,14 @@ export function titleOf(object: KubeObject): string {
   return `${object.kind} ${qualifiedName(object)}`;
 }
 
+export function titlesOf(objects: readonly KubeObject[], shown?: number): string {
+  return someOf(objects.map(titleOf), shown);
+}
+
+export function namespacesOf(objects: readonly KubeObject[]): string[] {
+  return unique(objects.flatMap(({ metadata }) => metadata.namespace ?? []));
+}
+
 /** Equal for a manifest and its live object. */
 export function identityOf(object: KubeObject): string {
   return `${groupOf(object)} ${titleOf(object)}`;
@@ -84,11 +93,12 @@ export function isA(object: KubeObject, ...types: readonly ObjectType[]): boolea
   return types.some((type) => object.kind === type.kind && groupOf(object) === groupOf(type));
 }
 
-/** The arguments that name an object to kubectl. */
-export function target(object: KubeObject): string[] {
-  const { name, namespace } = object.metadata;
-  const type = [object.kind.toLowerCase(), groupOf(object)].filter(Boolean).join('.');
-  return [type, name, ...(namespace ? ['-n', namespace] : [])];
+/** The arguments that name objects of one kind and namespace to kubectl. */
+export function target(...objects: KubeObject[]): string[] {
+  const [first] = objects;
+  const type = [first.kind.toLowerCase(), groupOf(first)].filter(Boolean).join('.');
+  const { namespace } = first.metadata;
+  return [type, ...objects.map(({ metadata }) => metadata.name), ...(namespace ? ['-n', namespace] : [])];
 }
 
 export function isTerminating(object: KubeObject): boolean {

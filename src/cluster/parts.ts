@@ -4,9 +4,11 @@ import * as kinds from './kinds';
 import { needsOf } from './needs';
 import { identityOf, isA, KubeObject, ObjectType, reference } from './objects';
 import { isFromLibrary, labelOf } from './ownership/marks';
-import { roleOf, usersOf } from './uses';
+import { usersOf } from './uses';
 import { GARO_POOL_LABEL } from '../upstream/garo';
 import { POOL_NAME_LABEL, POOL_NAMESPACE_LABEL } from '../upstream/scale-set';
+import { isExternalSecret, targetOf } from './external-secrets';
+import { roleOf } from './grants';
 
 /** The label by which each controller's runner pods name their pool. */
 const POD_LABELS = new Map<string, ObjectType>([
@@ -60,16 +62,13 @@ function labelledPoolOf(object: KubeObject): string {
 
 /** The pool that an object is there for, or else the account or the Secret. */
 function servedBy(object: KubeObject, made: (wanted: KubeObject[]) => KubeObject[]): string | undefined {
-  const { kind, metadata, spec, subjects } = object;
+  const { kind, metadata, subjects } = object;
   const named = (type: ObjectType, name: string, namespace = metadata.namespace): string =>
     identityOf(reference(type, name, namespace));
-  if (isA(object, kinds.AUTOSCALER)) {
-    const isSet = spec?.scaleTargetRef?.kind === kinds.RUNNER_SET.kind;
-    return named(isSet ? kinds.RUNNER_SET : kinds.RUNNER_DEPLOYMENT, spec?.scaleTargetRef?.name);
-  }
+  if (isA(object, kinds.AUTOSCALER)) return identityOf(kinds.scaleTargetOf(object));
   if (labelOf(object, POOL_NAME_LABEL)) return labelledPoolOf(object);
   if (!isFromLibrary(object)) return undefined;
-  if (kind === 'ExternalSecret') return named(kinds.SECRET, metadata.name);
+  if (isExternalSecret(object)) return identityOf(targetOf(object));
   if (isA(object, kinds.ROLE_BINDING) && subjects?.length === 1) {
     return named({ apiVersion: 'v1', kind: subjects[0].kind }, subjects[0].name, subjects[0].namespace);
   }

@@ -1,10 +1,9 @@
-import { Verdict } from './apply/verdict';
+import { refusal, Verdict } from './apply/verdict';
 import { Cluster, unlessForbidden } from './cluster';
-import { someOf, unique } from './collections';
 import { liveObjects } from './fleet';
 import { describeHazard, Hazard } from './hazard';
 import { SCALE_SET } from './kinds';
-import { identityOf, isA, isTerminating, KubeObject, titleOf } from './objects';
+import { identityOf, isA, isTerminating, KubeObject, namespacesOf, titleOf, titlesOf } from './objects';
 import { retirementArguments, scaleSetEdits, scaleSetTitle, sharedScaleSets } from './scale-sets';
 
 /** The stored pools of all namespaces or, for a user who may not list those, of the namespaces of `pools`. */
@@ -14,7 +13,7 @@ async function storedBeside(
 ): Promise<{ stored: KubeObject[]; isComplete: boolean }> {
   const everywhere = pools.length ? await unlessForbidden(liveObjects(cluster, [SCALE_SET])) : [];
   if (everywhere) return { stored: everywhere, isComplete: true };
-  const namespaces = unique(pools.map(({ metadata }) => metadata.namespace!));
+  const namespaces = namespacesOf(pools);
   const nearby = await unlessForbidden(liveObjects(cluster, [SCALE_SET], namespaces));
   return { stored: nearby ?? (await cluster.get(pools)), isComplete: false };
 }
@@ -47,7 +46,7 @@ export function scaleSetHazards(
     .filter((pools) => pools.some((pool) => isWanted.has(identityOf(pool))))
     .map((pools) => ({
       objects: pools,
-      problem: `${someOf(pools.map(titleOf))} would share ${scaleSetTitle(pools.at(-1)!)}, and deleting one would remove it for all.`,
+      problem: `${titlesOf(pools)} would share ${scaleSetTitle(pools.at(-1)!)}, and deleting one would remove it for all.`,
       safeWay: remedyFor(pools.filter((pool) => isStored.has(identityOf(pool)))),
     }));
 
@@ -93,9 +92,9 @@ export async function checkScaleSetsUnshared(cluster: Cluster, objects: readonly
     const staying = pools.filter((pool) => !identities.has(identityOf(pool)) && !isTerminating(pool));
     return (staying.length ? pools.filter((pool) => identities.has(identityOf(pool))) : []).map(
       (pool) =>
-        `deleting ${titleOf(pool)} would remove ${scaleSetTitle(pool)}, which ${someOf(staying.map(titleOf))} uses too. ` +
+        `deleting ${titleOf(pool)} would remove ${scaleSetTitle(pool)}, which ${titlesOf(staying)} uses too. ` +
         `Make it let go of the scale set first: ${cluster.kubectl.command(...retirementArguments(pool))}`,
     );
   });
-  if (problems.length) throw new Error(['nothing was deleted, because:', ...problems].join('\n  - '));
+  if (problems.length) throw refusal(problems, 'nothing was deleted');
 }

@@ -1,8 +1,9 @@
+import { legacySettingsOf } from './kinds';
 import { KubeObject } from './objects';
 
 /** Where a pool of any controller registers its runners. Only a scale set names its server. */
-function spelledScopeOf({ spec }: KubeObject): string {
-  const { githubConfigUrl, enterprise, organization, repository } = { ...spec?.template?.spec, ...spec };
+function spelledScopeOf(pool: KubeObject): string {
+  const { githubConfigUrl, enterprise, organization, repository } = legacySettingsOf(pool);
   const url = String(githubConfigUrl ?? '')
     .trim()
     .replace(/^\w+:\/\/(?:[^/]*@)?(?:www\.(?=github\.com))?([^/]*?)(?::443)?(?=\/|$)/i, '$1');

@@ -1,5 +1,6 @@
 import { releasedWith } from './cleanup';
 import { groupBy } from './collections';
+import { roleOf } from './grants';
 import * as kinds from './kinds';
 import { needsOf } from './needs';
 import { identityOf, isA, KubeObject, reference } from './objects';
@@ -27,12 +28,6 @@ export function usersOf(users: readonly KubeObject[]): Map<string, KubeObject[]>
   const uses = users.flatMap((user) => [...usedBy([user], [])].map((identity) => ({ identity, user })));
   const groups = groupBy(uses, ({ identity }) => identity);
   return new Map([...groups].map(([identity, group]) => [identity, group.map(({ user }) => user)]));
-}
-
-export function roleOf({ roleRef: { kind, name }, metadata }: KubeObject): KubeObject {
-  return kind === kinds.ROLE.kind
-    ? reference(kinds.ROLE, name, metadata.namespace)
-    : reference(kinds.CLUSTER_ROLE, name);
 }
 
 const SOURCE_FIELDS = new Map([

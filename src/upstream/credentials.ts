@@ -25,5 +25,8 @@ export interface CredentialRules {
   readonly prefersToken?: boolean;
 }
 
+/** The API group of the External Secrets Operator. */
+export const EXTERNAL_SECRETS = 'external-secrets.io';
+
 /** Ends the name of a Secret that the External Secrets Operator keeps, which so never takes an inline one's place. */
 export const SYNCED_SUFFIX = '-synced';

@@ -5,6 +5,7 @@ import { Source } from '../../sources/source';
 import { Job, jobsOf } from '../../sources/workflows/jobs';
 import { formatPath } from '../../validation/problem';
 import { Pool } from '../pools';
+import { getOrAdd } from '../../manifests/values';
 
 /** Where the jobs with one `runs-on` go. */
 interface Route {
@@ -25,8 +26,7 @@ export function checkWorkflows(workflows: Source[], pools: Pool[], findings: Fil
   // What a job gets wrong by itself is reported there, and not again at each call.
   for (const job of [...jobs.filter(({ caller }) => !caller), ...jobs.filter(({ caller }) => caller)]) {
     const key = JSON.stringify([job.labels, job.group]);
-    if (!routes.has(key)) routes.set(key, routeOf(job, targets));
-    const { candidates, unserved } = routes.get(key)!;
+    const { candidates, unserved } = getOrAdd(routes, key, () => routeOf(job, targets));
     const problems: JobProblem[] = unserved
       ? [{ path: ['runs-on'], remark: unserved, isCertain: unserved.code !== 'runs-on-unknown' }]
       : checkContainers(job, candidates);

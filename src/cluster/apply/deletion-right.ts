@@ -1,8 +1,8 @@
 import { Cluster, unlessForbidden } from '../cluster';
-import { unique } from '../collections';
+import { getOrAdd, unique } from '../collections';
 import { Controller } from '../controllers';
 import { liveObjects } from '../fleet';
-import { allows, Grant, grantsTo, letsDelete, rightToPool, userOf } from '../grants';
+import { concernsPools, Grant, grantsTo, letsDelete, rightToPool, userOf } from '../grants';
 import { CLUSTER_ROLE, CLUSTER_ROLE_BINDING, ROLE, ROLE_BINDING } from '../kinds';
 import { identityOf, isA, KubeObject } from '../objects';
 
@@ -35,19 +35,11 @@ export async function deletionRights(
 }
 
 async function askServer(cluster: Cluster, skews: readonly Skew[]): Promise<boolean[] | undefined> {
-  const objects = skews.map(({ controller, pool: { metadata } }) => ({
-    apiVersion: 'authorization.k8s.io/v1',
-    kind: 'SubjectAccessReview',
-    metadata: { name: '' },
-    spec: {
-      ...userOf(controller),
-      resourceAttributes: { ...rightToPool('delete', metadata.name), namespace: metadata.namespace },
-    },
+  const specs = skews.map(({ controller, pool: { metadata } }) => ({
+    ...userOf(controller),
+    resourceAttributes: { ...rightToPool('delete', metadata.name), namespace: metadata.namespace },
   }));
-  const answers = await unlessForbidden(
-    cluster.kubectl.run(['create', '--validate=false', '-o', 'jsonpath={.status.allowed} '], { objects }),
-  );
-  return answers?.split(' ').map((answer) => answer !== 'false');
+  return (await unlessForbidden(cluster.review('SubjectAccessReview', specs)))?.map((answer) => answer !== 'false');
 }
 
 async function liveRbac(cluster: Cluster, skews: readonly Skew[]): Promise<KubeObject[] | undefined> {
@@ -66,14 +58,11 @@ export function grantedBy(objects: readonly KubeObject[]): (skew: Skew) => boole
     byIdentity.set(identityOf(object), { ...byIdentity.get(identityOf(object)), ...object });
   }
   const bindings = [...byIdentity.values()].filter((object) => isA(object, ROLE_BINDING, CLUSTER_ROLE_BINDING));
-  const deletes = ({ rules }: Grant): boolean =>
-    rules.some((rule) => allows({ ...rule, resourceNames: [] }, rightToPool('delete')));
   const grants = new Map<Controller, Grant[]>();
-  return ({ controller, pool }) => {
-    if (!grants.has(controller)) {
-      const held = grantsTo(controller, bindings, (role) => byIdentity.get(identityOf(role)));
-      grants.set(controller, held.filter(deletes));
-    }
-    return grants.get(controller)!.some((grant) => letsDelete(grant, pool));
-  };
+  const grantsOf = (controller: Controller): Grant[] =>
+    grantsTo(controller, bindings, (role) => byIdentity.get(identityOf(role))).filter((one) =>
+      concernsPools(one, 'delete'),
+    );
+  return ({ controller, pool }) =>
+    getOrAdd(grants, controller, () => grantsOf(controller)).some((grant) => letsDelete(grant, pool));
 }

@@ -3,7 +3,7 @@ import { groupBy, someOf, unique } from '../collections';
 import { Controller, controllersAmong, isStopped, versionOfImage, watches } from '../controllers';
 import { liveControllers, liveObjects, podsOf, watchedBy } from '../fleet';
 import { familyOf, isPool, SCALE_SET } from '../kinds';
-import { identityOf, isA, isTerminating, KubeObject, qualifiedName, titleOf } from '../objects';
+import { identityOf, isA, isTerminating, KubeObject, qualifiedName, titleOf, titlesOf } from '../objects';
 import { Step } from '../step';
 import { deletionRights, Skew } from './deletion-right';
 import { Verdict } from './verdict';
@@ -55,7 +55,7 @@ export async function planHandover(
 
   const unwatched = pools.filter((pool) => ![...ours, ...others].some((controller) => watches(controller, pool)));
   for (const [family, group] of groupBy(unwatched, familyOf)) {
-    const names = someOf(group.map(titleOf));
+    const names = titlesOf(group);
     verdict.warnings.push(
       found
         ? `no ${family} controller watches ${names}, so there will be no runners until one does.`
@@ -96,7 +96,7 @@ export async function planHandover(
   const behind = rights.filter(({ controller, pool }) => !isWanted.has(pool) && successors.includes(controller));
   const outsiders = behind.filter(({ pool }) => !identities.has(identityOf(pool)));
   const doomed = outsiders.filter(({ afterwards }) => afterwards).map(({ pool }) => pool);
-  checkOutsiders(doomed, verdict);
+  verdict.problems.push(...outsiderProblems(doomed));
   const waiting = outsiders.filter(({ afterwards }) => !afterwards).map(({ pool }) => pool);
   if (waiting.length) {
     verdict.warnings.push(`pools of another version are not in these manifests: ${withVersions(waiting)}. ${WAITS}`);
@@ -150,12 +150,9 @@ function withVersions(pools: readonly KubeObject[]): string {
   return someOf(names, 10);
 }
 
-export function checkOutsiders(doomed: readonly KubeObject[], verdict: Verdict): void {
-  if (!doomed.length) return;
-  verdict.problems.push(
-    `the new controller would delete pools of another version that are not in these manifests: ${withVersions(doomed)}. ` +
-      `Add them to the folder, or ${REVOKE}.`,
-  );
+export function outsiderProblems(doomed: readonly KubeObject[]): string[] {
+  const problem = `the new controller would delete pools of another version that are not in these manifests`;
+  return doomed.length ? [`${problem}: ${withVersions(doomed)}. Add them to the folder, or ${REVOKE}.`] : [];
 }
 
 /** From the variable, if there is one, because admission webhooks may rewrite the image itself. */

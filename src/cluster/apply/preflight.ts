@@ -1,9 +1,8 @@
 import { definitionOf, servedAmong } from '../bundle';
 import { Cluster, Log } from '../cluster';
-import { someOf } from '../collections';
 import { describeHazard } from '../hazard';
 import { CRD, POOL_KINDS, SCALE_SET } from '../kinds';
-import { groupOf, isA, isTerminating, KubeObject, titleOf } from '../objects';
+import { groupOf, isA, isTerminating, KubeObject, titlesOf } from '../objects';
 import { Ownership } from '../ownership';
 import { checkPods } from '../pods/admission';
 import { PlannedPod } from '../pods/templates';
@@ -73,6 +72,6 @@ function checkNotTerminating(live: readonly KubeObject[], verdict: Verdict): voi
   const leaving = live.filter((object) => isA(object, CRD, ...POOL_KINDS) && isTerminating(object));
   if (!leaving.length) return;
   verdict.problems.push(
-    `${someOf(leaving.map(titleOf))} is being deleted; wait until it is gone. "actions-runners doctor" shows what holds it.`,
+    `${titlesOf(leaving)} is being deleted; wait until it is gone. "actions-runners doctor" shows what holds it.`,
   );
 }

@@ -1,11 +1,22 @@
+import { EXTERNAL_SECRETS } from '../../upstream';
 import { definitionOf, servedAmong } from '../bundle';
 import { Cluster, unlessForbidden } from '../cluster';
 import { groupBy, someOf, unique } from '../collections';
 import { valuesOf } from '../credentials';
-import { EXTERNAL_SECRETS, INSTALL_OPERATOR, isExternalSecret, storeOf, targetOf } from '../external-secrets';
+import { INSTALL_OPERATOR, isExternalSecret, storeOf, targetOf } from '../external-secrets';
 import { CERTIFICATE, CLUSTER_ISSUER, CRD, familyOf, ISSUER, NAMESPACE, SECRET } from '../kinds';
 import { creationArguments, Need, needsOf } from '../needs';
-import { groupOf, identityOf, isA, isTerminating, KubeObject, reference, titleOf } from '../objects';
+import {
+  groupOf,
+  identityOf,
+  isA,
+  isTerminating,
+  KubeObject,
+  namespacesOf,
+  reference,
+  titleOf,
+  titlesOf,
+} from '../objects';
 import { Verdict } from './verdict';
 
 const PROVIDERS: Readonly<Record<string, string>> = {
@@ -33,7 +44,7 @@ export async function checkNamespaces(
   objects: readonly KubeObject[],
   verdict: Verdict,
 ): Promise<Set<string>> {
-  const used = unique(objects.flatMap(({ metadata }) => metadata.namespace ?? []));
+  const used = namespacesOf(objects);
   const live = await unlessForbidden(cluster.get(used.map((name) => reference(NAMESPACE, name))));
   const absent = new Set(live ? used : []);
   for (const namespace of live ?? []) {
@@ -59,7 +70,7 @@ export async function checkNeeds(
 ): Promise<void> {
   const known = new Map(objects.map((object) => [identityOf(object), object]));
   const promised = new Set(objects.flatMap(secretMadeFrom).map(identityOf));
-  const needs = [...objects.flatMap(needsOf), ...objects.flatMap(issuerNeed), ...objects.flatMap(storeNeed)];
+  const needs = [...objects.flatMap(needsOf), ...objects.flatMap(providerNeed)];
   const groups = [...groupBy(needs, ({ needed }) => identityOf(needed))].filter(
     ([identity]) => !promised.has(identity),
   );
@@ -70,7 +81,7 @@ export async function checkNeeds(
     const live = (await cluster.served(wanted[0])) && (await unlessForbidden(cluster.get(wanted)));
     for (const object of live ?? []) known.set(identityOf(object), object);
     if (!live) unreadable.add(kind);
-    if (!live) verdict.warnings.push(`could not read ${someOf(wanted.map(titleOf))}, so it was not checked.`);
+    if (!live) verdict.warnings.push(`could not read ${titlesOf(wanted)}, so it was not checked.`);
   }
 
   for (const [identity, group] of groups) {
@@ -96,19 +107,19 @@ export async function checkNeeds(
 function secretMadeFrom(object: KubeObject): KubeObject[] {
   const { kind, metadata, spec } = object;
   if (isA(object, CERTIFICATE)) return [reference(SECRET, spec?.secretName, metadata.namespace)];
-  if (!['ExternalSecret', 'SealedSecret'].includes(kind)) return [];
-  return [targetOf(object)];
+  return isExternalSecret(object) || kind === 'SealedSecret' ? [targetOf(object)] : [];
 }
 
-function issuerNeed(object: KubeObject): Need[] {
-  const { name, kind, group } = (isA(object, CERTIFICATE) && object.spec?.issuerRef) || {};
-  if (!name || (group && group !== groupOf(ISSUER))) return [];
-  const needed =
-    kind === CLUSTER_ISSUER.kind ? reference(CLUSTER_ISSUER, name) : reference(ISSUER, name, object.metadata.namespace);
-  return [{ neededBy: object, needed, keys: [], fault: () => undefined }];
-}
-
-function storeNeed(object: KubeObject): Need[] {
-  const needed = isExternalSecret(object) && storeOf(object);
+/** A Certificate needs its issuer, and an ExternalSecret its store. */
+function providerNeed(object: KubeObject): Need[] {
+  const needed = isExternalSecret(object) ? storeOf(object) : issuerOf(object);
   return needed ? [{ neededBy: object, needed, keys: [], fault: () => undefined }] : [];
+}
+
+function issuerOf(object: KubeObject): KubeObject | undefined {
+  const { name, kind, group } = (isA(object, CERTIFICATE) && object.spec?.issuerRef) || {};
+  if (!name || (group && group !== groupOf(ISSUER))) return undefined;
+  return kind === CLUSTER_ISSUER.kind
+    ? reference(CLUSTER_ISSUER, name)
+    : reference(ISSUER, name, object.metadata.namespace);
 }

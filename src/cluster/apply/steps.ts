@@ -1,16 +1,15 @@
 import { Cluster, Log } from '../cluster';
-import { count, someOf } from '../collections';
+import { count } from '../collections';
 import { Controller, controllersAmong, isStopped } from '../controllers';
 import { awaitingSync } from '../external-secrets';
 import { podsOf } from '../fleet';
 import * as kinds from '../kinds';
-import { isRefusal, Refusal, WEBHOOK_DOWN } from '../kubectl-errors';
-import { conditionOf, identityOf, isA, KubeObject, reference, titleOf } from '../objects';
+import { isRefusal, WEBHOOK_DOWN } from '../kubectl-errors';
+import { conditionOf, identityOf, isA, KubeObject, reference, titleOf, titlesOf } from '../objects';
 import { checkPodsAgain } from '../pods/admission';
 import { Step } from '../step';
-import { awaitingRevocation, checkOutsiders, doomedPools, Handover, imageOf } from './handover';
+import { awaitingRevocation, doomedPools, Handover, imageOf, isScaleSetController, outsiderProblems } from './handover';
 import { Clearance } from './preflight';
-import { Verdict } from './verdict';
 import { Kind } from '../../upstream';
 
 const NOT_DISCOVERED_YET = /resource mapping not found|could not find the requested resource/;
@@ -40,7 +39,7 @@ export function planSteps(
   );
   const bindings = ofKind(kinds.ROLE_BINDING, kinds.CLUSTER_ROLE_BINDING);
   const supporting = [...ofKind(kinds.NAMESPACE), ...rest, ...bindings];
-  const scaleSetControllers = controllers.filter(({ family }) => family === 'scale-set');
+  const scaleSetControllers = controllers.filter(isScaleSetController);
 
   const applying = (title: string, batch: readonly KubeObject[]): Step[] =>
     batch.length ? [{ title, objects: batch, run: () => applyPatiently(cluster, batch, print) }] : [];
@@ -80,7 +79,7 @@ function applyPatiently(cluster: Cluster, objects: readonly KubeObject[], print:
 function awaitCrds(cluster: Cluster, crds: readonly KubeObject[]): Promise<void> {
   return cluster.waitFor('the CRDs', async () => {
     const pending = (await cluster.get(crds)).filter((crd) => conditionOf(crd, 'Established')?.status !== 'True');
-    return pending.length ? `${someOf(pending.map(titleOf))} is not established` : undefined;
+    return pending.length ? `${titlesOf(pending)} is not established` : undefined;
   });
 }
 
@@ -96,7 +95,7 @@ function stopping(cluster: Cluster, controller: Controller): Step {
 }
 
 function remaining(pods: readonly KubeObject[]): string | undefined {
-  return pods.length ? `${someOf(pods.map(titleOf))} is still there; "actions-runners doctor" may show why` : undefined;
+  return pods.length ? `${titlesOf(pods)} is still there; "actions-runners doctor" may show why` : undefined;
 }
 
 /** Someone may have applied a pool of the old version since the run began. */
@@ -104,9 +103,8 @@ function confirming(cluster: Cluster, controllers: readonly Controller[]): Step 
   return {
     title: 'Check that every pool has the new version',
     run: async () => {
-      const verdict: Verdict = { problems: [], warnings: [] };
-      checkOutsiders(await doomedPools(cluster, controllers), verdict);
-      if (verdict.problems.length) throw new Error(verdict.problems[0]);
+      const [problem] = outsiderProblems(await doomedPools(cluster, controllers));
+      if (problem) throw new Error(problem);
     },
   };
 }
@@ -121,18 +119,12 @@ function awaiting(cluster: Cluster, controller: Controller, handover: Handover):
   if (controller.family === 'garo' || handover.poolsFirst) return [];
   // An outgoing controller would give the changed pools listeners of its own image, which its successor would keep.
   const wanted = imageOf({ ...controller.deployment, spec: controller.deployment.spec.template.spec }, controller);
+  const isOutgoing = (pod: KubeObject): boolean =>
+    pod.status?.phase === 'Running' && imageOf(pod, controller) !== wanted;
   const outgoing = async (): Promise<string | undefined> =>
-    remaining(
-      (await podsOf(cluster, controller)).filter(
-        (pod) => pod.status?.phase === 'Running' && imageOf(pod, controller) !== wanted,
-      ),
-    );
-  return [
-    {
-      title: `Wait until ${title} runs no older image`,
-      run: () => cluster.waitFor(`the rollout of ${title}`, outgoing),
-    },
-  ];
+    remaining((await podsOf(cluster, controller)).filter(isOutgoing));
+  const run = (): Promise<void> => cluster.waitFor(`the rollout of ${title}`, outgoing);
+  return [{ title: `Wait until ${title} runs no older image`, run }];
 }
 
 /** A dry run is the only proof that the endpoint, the certificate and the CA bundle all work together. */
@@ -141,11 +133,6 @@ async function webhookObstacle(cluster: Cluster, { watched, namespace }: Control
     ...reference(kinds.RUNNER_DEPLOYMENT, 'actions-runners-probe', watched?.[0] ?? namespace),
     spec: { replicas: 0, template: { spec: { organization: 'probe' } } },
   };
-  try {
-    await cluster.kubectl.run(['create', '--dry-run=server', '--validate=false'], { objects: [probe] });
-  } catch (error) {
-    if (isRefusal(error, WEBHOOK_DOWN)) return `${error.message}. "actions-runners doctor" shows why`;
-    if (!(error instanceof Refusal)) throw error;
-  }
-  return undefined;
+  const [reason] = await cluster.tryCreating([probe]);
+  return reason && WEBHOOK_DOWN.test(reason) ? `${reason}. "actions-runners doctor" shows why` : undefined;
 }

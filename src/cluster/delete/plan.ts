@@ -1,12 +1,11 @@
 import { refusal } from '../apply/verdict';
 import { runnerFinalizersOf } from '../cleanup';
 import { Cluster, unlessForbidden } from '../cluster';
-import { someOf } from '../collections';
 import { controllersAmong, isStopped, watches } from '../controllers';
 import { liveControllers } from '../fleet';
 import * as kinds from '../kinds';
 import { needsOf } from '../needs';
-import { identityOf, isA, KubeObject, titleOf } from '../objects';
+import { identityOf, isA, KubeObject, titlesOf } from '../objects';
 import { describeOwner, ownershipOf } from '../ownership';
 import { forgetting } from '../prune/record';
 import { checkScaleSetsUnshared } from '../scale-set-guards';
@@ -101,7 +100,7 @@ async function checkCanFinish(
   );
   if (abandoned.length) {
     throw new Error(
-      `nothing was deleted: no running controller watches ${someOf(abandoned.map(titleOf))}, which would hang on finalizers. ` +
+      `nothing was deleted: no running controller watches ${titlesOf(abandoned)}, which would hang on finalizers. ` +
         'Apply or start the controller first.',
     );
   }
@@ -117,7 +116,7 @@ async function checkCanFinish(
   const missing = wanted.filter((secret) => !present.has(identityOf(secret)) && !applied.has(identityOf(secret)));
   if (missing.length) {
     throw new Error(
-      `nothing was deleted: ${someOf(missing.map(titleOf))} does not exist, and the controller needs it to unregister the runners. ` +
+      `nothing was deleted: ${titlesOf(missing)} does not exist, and the controller needs it to unregister the runners. ` +
         'Create it again first.',
     );
   }

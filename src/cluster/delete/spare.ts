@@ -6,7 +6,7 @@ import { someOf, unique } from '../collections';
 import { controllersAmong, watches } from '../controllers';
 import { liveObjects, watchedBy } from '../fleet';
 import * as kinds from '../kinds';
-import { identityOf, isA, KubeObject, titleOf } from '../objects';
+import { identityOf, isA, KubeObject, namespacesOf, titlesOf } from '../objects';
 import { usedBy } from '../uses';
 
 export interface Kept {
@@ -31,7 +31,7 @@ export async function spare(
 ): Promise<Kept[]> {
   const controllers = controllersAmong(candidates);
   const usable = candidates.filter((object) => isA(object, ...USABLE));
-  const namespaces = unique(usable.map(({ metadata }) => metadata.namespace!));
+  const namespaces = namespacesOf(usable);
   const { users, hidden } = await usersIn(cluster, namespaces);
   const servedKinds = USERS.filter((kind) => controllers.some(({ family }) => FACTS[family].KINDS.includes(kind)));
   const served = await liveObjects(cluster, servedKinds, watchedBy(controllers));
@@ -65,7 +65,7 @@ export async function spare(
   const isDoubtful = (object: KubeObject): boolean =>
     isA(object, ...USABLE, kinds.ROLE, kinds.ROLE_BINDING) && unseen.has(object.metadata.namespace!);
 
-  const names = someOf(blockedBy.map(titleOf));
+  const names = titlesOf(blockedBy);
   const right = `you may not list ${unique(blind.map(({ kind }) => kinds.resourceOf(kind))).join(', ')} in namespace ${someOf([...unseen])}`;
   const doubtful = candidates.filter((object) => !isNeeded(object) && isDoubtful(object));
   return [
@@ -77,7 +77,7 @@ export async function spare(
     {
       reason: `${right}, so others may need them`,
       objects: doubtful,
-      error: `kept ${someOf(doubtful.map(titleOf))}, which others may need: ${right}. Run this again with that right`,
+      error: `kept ${titlesOf(doubtful)}, which others may need: ${right}. Run this again with that right`,
     },
   ];
 }

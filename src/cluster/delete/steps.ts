@@ -2,11 +2,11 @@ import { Kind } from '../../upstream';
 import { CLEANUP_FINALIZER } from '../../upstream/scale-set';
 import { releasedWith, runnerFinalizersOf } from '../cleanup';
 import { Cluster } from '../cluster';
-import { count, someOf, unique } from '../collections';
+import { count } from '../collections';
 import { controllersAmong } from '../controllers';
 import { liveObjects, podsOf } from '../fleet';
 import * as kinds from '../kinds';
-import { ancestry, identityOf, isA, isTerminating, KubeObject, reference, titleOf } from '../objects';
+import { ancestry, identityOf, isA, isTerminating, KubeObject, namespacesOf, reference, titlesOf } from '../objects';
 import { Step } from '../step';
 
 const LEGACY_PARTS = [kinds.RUNNER_REPLICA_SET, kinds.RUNNER];
@@ -59,7 +59,7 @@ export async function dependentsOf(
   fleet: readonly KubeObject[],
 ): Promise<{ object: KubeObject; pool: KubeObject }[]> {
   const pools = fleet.filter((pool) => kinds.isPool(pool) && !isA(pool, kinds.SCALE_SET));
-  const namespaces = unique(pools.map(({ metadata }) => metadata.namespace!));
+  const namespaces = namespacesOf(pools);
   const objects = await liveObjects(cluster, partKindsOf(pools), namespaces);
   const ownersOf = ancestry([...objects, ...pools]);
   const wanted = new Map(pools.map((pool) => [identityOf(pool), pool]));
@@ -95,7 +95,7 @@ async function runnersOf(cluster: Cluster, pools: readonly KubeObject[]): Promis
 
 function lingering(objects: readonly KubeObject[]): string | undefined {
   if (!objects.length) return undefined;
-  return `${someOf(objects.map(titleOf))} is still there. Run this again when its jobs have ended; "actions-runners doctor" shows other causes`;
+  return `${titlesOf(objects)} is still there. Run this again when its jobs have ended; "actions-runners doctor" shows other causes`;
 }
 
 /** Only a scale-down lets jobs finish; deleting the pool would kill them. */
@@ -159,7 +159,7 @@ async function removeWorkloads(cluster: Cluster, objects: readonly KubeObject[])
 /** A pool that no controller ever accepted leaves the cleanup finalizer on its objects, and nothing else removes it. */
 async function removeRest(cluster: Cluster, objects: readonly KubeObject[]): Promise<void> {
   const held = await stillHeld(cluster, objects);
-  const pools = await liveObjects(cluster, [kinds.SCALE_SET], unique(held.map(({ metadata }) => metadata.namespace!)));
+  const pools = await liveObjects(cluster, [kinds.SCALE_SET], namespacesOf(held));
   const claimed = new Set(pools.flatMap(releasedWith).map(identityOf));
   const unclaimed = held.filter((object) => !claimed.has(identityOf(object)));
   await cluster.release(unclaimed, (name) => name === CLEANUP_FINALIZER);

@@ -1,7 +1,7 @@
 import { groupBy, someOf } from '../collections';
 import { Controller, isReady, isStopped, runsPod } from '../controllers';
 import { DEPLOYMENT, familyOf, POD } from '../kinds';
-import { conditionOf, KubeObject, target, titleOf } from '../objects';
+import { conditionOf, KubeObject, target, titleOf, titlesOf } from '../objects';
 import { ClusterFinding } from './finding';
 import { troubleOf } from './pod-checks';
 import { Survey } from './survey';
@@ -22,7 +22,7 @@ export function* checkControllersExist(survey: Survey): Generator<ClusterFinding
     if (controllers.length) {
       yield* checkWatched(survey, pools, controllers);
     } else if (FACTS[family].KINDS.some((kind) => survey.serves(kind))) {
-      const idle = pools.length ? `${someOf(pools.map(titleOf))} will get no pods and no events` : 'no pool can work';
+      const idle = pools.length ? `${titlesOf(pools)} will get no pods and no events` : 'no pool can work';
       yield {
         code: 'no-controller',
         subject: `the ${family} CRDs`,
@@ -36,7 +36,7 @@ export function* checkControllersExist(survey: Survey): Generator<ClusterFinding
 function* checkWatched(survey: Survey, pools: KubeObject[], controllers: Controller[]): Generator<ClusterFinding> {
   for (const [namespace, here] of groupBy(pools, ({ metadata }) => metadata.namespace)) {
     const watchers = survey.watchersOf(here[0]).filter((controller) => !isStopped(controller));
-    const subject = someOf(here.map(titleOf));
+    const subject = titlesOf(here);
     if (watchers.length > 1) {
       yield {
         code: 'controllers-overlap',
@@ -73,7 +73,7 @@ export function* checkControllersReady(survey: Survey): Generator<ClusterFinding
         cause: `None of its pods is ready${detail ? `: ${survey.quote(detail)}` : '.'}`,
         fix: 'Mend the other findings about it first; otherwise its events and log give the reason.',
         commands: [
-          survey.kubectl.command('describe', type, name, ...namespace),
+          survey.kubectl.command('describe', ...target(deployment)),
           survey.kubectl.command('logs', `${type}/${name}`, ...namespace, '-c', controller.container.name, '--tail=50'),
         ],
         witnesses: pods,

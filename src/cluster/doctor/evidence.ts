@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { loggedFailure, runnerOf } from '../../upstream';
 import { LISTENER_CONTAINER } from '../../upstream/scale-set';
 import { Cluster } from '../cluster';
-import { groupBy, unique } from '../collections';
+import { getOrAdd, groupBy, unique } from '../collections';
 import { Controller, runsPod } from '../controllers';
 import { LISTENER, POD } from '../kinds';
 import { isA, KubeObject, qualifiedName, reference, secondsSince, titleOf } from '../objects';
@@ -122,13 +122,8 @@ class Testimony {
   }
 
   private async once<T>(path: string, read: () => Promise<T>): Promise<T | undefined> {
-    if (!this.reads.has(path) && this.reads.size < MOST_READS) {
-      this.reads.set(
-        path,
-        read().catch(() => undefined),
-      );
-    }
-    return this.reads.get(path);
+    if (this.reads.size >= MOST_READS) return this.reads.get(path);
+    return getOrAdd(this.reads, path, () => read().catch(() => undefined));
   }
 
   private get(path: string): Promise<string> {

@@ -1,7 +1,7 @@
-import { groupBy, someOf } from '../collections';
-import { describeCommand, failureOf, INSTALL_OPERATOR, isSynced, storeOf } from '../external-secrets';
+import { groupBy } from '../collections';
+import { failureOf, INSTALL_OPERATOR, isSynced, storeOf } from '../external-secrets';
 import { SECRET } from '../kinds';
-import { identityOf, isA, KubeObject, titleOf } from '../objects';
+import { identityOf, isA, KubeObject, target, titleOf, titlesOf } from '../objects';
 import { ClusterFinding } from './finding';
 import { Survey } from './survey';
 import { SYNCED_SUFFIX } from '../../upstream';
@@ -20,7 +20,7 @@ export function* checkExternalSecrets(survey: Survey): Generator<ClusterFinding>
   if (!hasOperator && synced.length) {
     yield {
       code: 'secrets-operator-missing',
-      subject: someOf(synced.map(titleOf)),
+      subject: titlesOf(synced),
       cause: 'It is to come from a secret manager, but the cluster serves no ExternalSecrets.',
       fix: `${INSTALL_OPERATOR} Then apply again.`,
     };
@@ -42,7 +42,7 @@ export function* checkExternalSecrets(survey: Survey): Generator<ClusterFinding>
         subject: titleOf(store),
         cause: `It ${live ? `is not ready (${failureOf(live)})` : 'does not exist'}, and ${titleOf(source)} needs it.`,
         fix: live ? 'Mend its access to the secret manager.' : 'Create it, or correct store and storeKind.',
-        commands: live && [describeCommand(survey, store)],
+        commands: live && [survey.kubectl.command('describe', ...target(store))],
       };
     } else if (failure || survey.lacks(secret)) {
       yield {
@@ -52,7 +52,7 @@ export function* checkExternalSecrets(survey: Survey): Generator<ClusterFinding>
         fix: failure
           ? 'Check the key and its fields in the secret manager. The events have the detail:'
           : 'Check that the External Secrets Operator runs, and watches this namespace.',
-        commands: [describeCommand(survey, source)],
+        commands: [survey.kubectl.command('describe', ...target(source))],
       };
     }
   }

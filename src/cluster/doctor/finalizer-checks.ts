@@ -2,10 +2,10 @@ import { isRunnerFinalizer } from '../../upstream';
 import { GARO_FINALIZER } from '../../upstream/garo';
 import { releasedWith, runnerFinalizersOf } from '../cleanup';
 import { releaseArguments } from '../cluster';
-import { groupBy, someOf } from '../collections';
+import { groupBy } from '../collections';
 import { isReady } from '../controllers';
 import * as kinds from '../kinds';
-import { identityOf, isA, isTerminating, KubeObject, reference, secondsSince, titleOf } from '../objects';
+import { identityOf, isA, isTerminating, KubeObject, reference, secondsSince, titlesOf } from '../objects';
 import { ClusterFinding } from './finding';
 import { isOrphan } from './garo-checks';
 import { Survey } from './survey';
@@ -58,7 +58,7 @@ export function* checkFinalizers(survey: Survey): Generator<ClusterFinding> {
     const { cause, fix } = DIAGNOSES[group[0].diagnosis];
     yield {
       code: 'stuck-on-finalizer',
-      subject: someOf(objects.map(titleOf)),
+      subject: titlesOf(objects),
       cause: `Deleted at ${objects[0].metadata.deletionTimestamp}, but held by the finalizer ${runnerFinalizersOf(objects[0])[0]}: ${cause}.`,
       fix,
       commands: objects.map((object) => survey.kubectl.command(...releaseArguments(object, isRunnerFinalizer))),

@@ -1,17 +1,16 @@
 import { releaseArguments } from '../cluster';
 import { count, groupBy, someOf } from '../collections';
-import { isStale } from '../garo';
+import { stalePods } from '../garo';
 import { GARO_POOL, POD } from '../kinds';
 import { shellLine } from '../kubectl';
-import { isTerminating, KubeObject, qualifiedName, titleOf } from '../objects';
+import { KubeObject, qualifiedName, target, titleOf, titlesOf } from '../objects';
 import { ClusterFinding } from './finding';
 import { Survey } from './survey';
-import { targets } from './targets';
 import { GARO_FINALIZER, GARO_POOL_LABEL } from '../../upstream/garo';
 
 export function* checkStalePods(survey: Survey): Generator<ClusterFinding> {
   for (const pool of survey.all(GARO_POOL)) {
-    const stale = survey.podsOf(pool).filter((pod) => !isTerminating(pod) && isStale(pool, pod));
+    const stale = stalePods(pool, survey.podsOf(pool));
     if (!stale.length) continue;
     const { name, namespace } = pool.metadata;
     yield {
@@ -39,12 +38,12 @@ export function* checkOrphans(survey: Survey): Generator<ClusterFinding> {
     const held = pods.filter(({ metadata }) => metadata.finalizers?.includes(GARO_FINALIZER));
     yield {
       code: 'pod-orphaned',
-      subject: someOf(pods.map(titleOf)),
+      subject: titlesOf(pods),
       cause: `Left by the deleted pool ${pool}. The operator will never release such pods, and their runners stall any new pool of that name.`,
       fix: "Remove the runners of the same names in GitHub's settings, and delete the pods:",
       commands: [
         ...held.map((pod) => survey.kubectl.command(...releaseArguments(pod, (name) => name === GARO_FINALIZER))),
-        survey.kubectl.command('delete', ...targets(pods), '--ignore-not-found'),
+        survey.kubectl.command('delete', ...target(...pods), '--ignore-not-found'),
       ],
     };
   }

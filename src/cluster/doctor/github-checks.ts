@@ -1,5 +1,5 @@
 import { Cluster, Log } from '../cluster';
-import { groupBy, someOf } from '../collections';
+import { getOrAdd, groupBy, someOf } from '../collections';
 import { accessOf, Fetch, GitHubAccess } from '../github/access';
 import { connectToGitHub, GitHub, GitHubRefusal, Reply } from '../github/client';
 import { Answer, groupFault, permissionFault, Registration } from '../github/inquiry';
@@ -46,13 +46,8 @@ function fetcher(cluster: Cluster, survey: Survey): Fetch {
   const fetched = new Map<string, Promise<KubeObject[]>>();
   return async (wanted) => {
     if (survey.sees(wanted, wanted.metadata.namespace)) return survey.find(wanted);
-    return (await once(fetched, identityOf(wanted), () => cluster.get([wanted])))[0];
+    return (await getOrAdd(fetched, identityOf(wanted), () => cluster.get([wanted])))[0];
   };
-}
-
-function once<T>(results: Map<string, T>, key: string, make: () => T): T {
-  if (!results.has(key)) results.set(key, make());
-  return results.get(key)!;
 }
 
 function registrationOf(survey: Survey, pool: KubeObject): Registration {
@@ -86,7 +81,7 @@ class Inquirer {
       return unchecked(`GitHub was not asked, after ${MOST_REQUESTS} requests for other pools. Use --namespace.`);
     }
     try {
-      const github = await once(this.clients, key, () => this.connect(access));
+      const github = await getOrAdd(this.clients, key, () => this.connect(access));
       return (await permissionFault(github, registration)) ?? (await groupFault(github, registration));
     } catch (error) {
       const refusal = error instanceof GitHubRefusal ? error : undefined;
@@ -102,7 +97,7 @@ class Inquirer {
     const github = await connectToGitHub({ ...access, timeout: this.timeout, report: this.report });
     const replies = new Map<string, Promise<Reply>>();
     const remembering = (method: string, path: string, allowed?: number[]): Promise<Reply> =>
-      once(replies, path, () => {
+      getOrAdd(replies, path, () => {
         this.requests++;
         return github(method, path, allowed);
       });

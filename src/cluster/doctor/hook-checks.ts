@@ -1,13 +1,11 @@
 import { HOOK_POD_RULES, hookRules, named, variableIn } from '../../upstream';
 import { groupBy, someOf } from '../collections';
-import { allows, binds } from '../grants';
+import { allows, binds, roleOf } from '../grants';
 import * as kinds from '../kinds';
 import { isA, KubeObject, reference, titleOf } from '../objects';
-import { roleOf } from '../uses';
 import { ClusterFinding } from './finding';
 import { grantCommand } from './rbac-checks';
 import { rights } from './rights';
-import { legacySettingsOf } from './runners';
 import { Survey } from './survey';
 import { HOOK_NAMESPACE_VARIABLE, HOOK_VARIABLE } from '../../upstream/scale-set';
 import { Container } from '../../k8s';
@@ -53,7 +51,7 @@ export function* checkHookRights(survey: Survey): Generator<ClusterFinding> {
 }
 
 function hookUserOf(pool: KubeObject): HookUser | undefined {
-  const settings = isA(pool, kinds.GARO_POOL) ? { ...pool.spec?.podTemplateSpec?.spec } : legacySettingsOf(pool);
+  const settings = isA(pool, kinds.GARO_POOL) ? { ...pool.spec?.podTemplateSpec?.spec } : kinds.legacySettingsOf(pool);
   const runner = named<Container>(settings.containers, 'runner');
   const variable = (name: string): string | undefined => variableIn(runner?.env ? runner : settings, name)?.value;
   const isLegacyMode = settings.containerMode === 'kubernetes';

@@ -1,5 +1,5 @@
 import * as kinds from '../kinds';
-import { identityOf, KubeObject, reference, titleOf } from '../objects';
+import { identityOf, KubeObject, reference, target, titleOf } from '../objects';
 import { isLeftBehind } from './external-secret-checks';
 import { ClusterFinding } from './finding';
 import { Survey } from './survey';
@@ -14,7 +14,7 @@ export function* checkKeptSecrets(survey: Survey): Generator<ClusterFinding> {
   });
   const used = new Set([...survey.needs.map(({ needed }) => needed), ...ofPods].map(identityOf));
   for (const secret of survey.inScope(kinds.SECRET).filter((one) => isKept(survey, one))) {
-    const { name, namespace } = secret.metadata;
+    const { namespace } = secret.metadata;
     const seesUsers = [...kinds.POOL_KINDS, kinds.POD].every((kind) => survey.sees(kind, namespace));
     if (!seesUsers || used.has(identityOf(secret))) continue;
     yield {
@@ -22,7 +22,7 @@ export function* checkKeptSecrets(survey: Survey): Generator<ClusterFinding> {
       subject: titleOf(secret),
       cause: "It holds a pool's credentials and is never pruned, but no pool or runner uses it.",
       fix: 'Delete it, and revoke the credentials if nothing else has them:',
-      commands: [survey.kubectl.command('delete', 'secret', name, '-n', namespace!)],
+      commands: [survey.kubectl.command('delete', ...target(secret))],
     };
   }
 }

@@ -2,7 +2,7 @@ import { groupBy, someOf, unique } from '../collections';
 import { valuesOf } from '../credentials';
 import { GARO_POOL, SECRET } from '../kinds';
 import { creationArguments, Need } from '../needs';
-import { identityOf, isA, KubeObject, titleOf } from '../objects';
+import { identityOf, isA, KubeObject, target, titleOf } from '../objects';
 import { comesFromSecretManager } from './external-secret-checks';
 import { ClusterFinding } from './finding';
 import { Survey } from './survey';
@@ -43,10 +43,8 @@ export function* checkNeeds(survey: Survey): Generator<ClusterFinding> {
 function firstFault(needs: Need[], found: KubeObject): [Need, string] | undefined {
   const values = valuesOf(found);
   // Parsing a key is slow enough to matter when hundreds of pools share it.
-  for (const [need] of groupBy(
-    needs,
-    ({ neededBy, keys, isCredential }) => `${neededBy.kind} ${keys} ${isCredential}`,
-  ).values()) {
+  const keyOf = ({ neededBy, keys, isCredential }: Need): string => `${neededBy.kind} ${keys} ${isCredential}`;
+  for (const [need] of groupBy(needs, keyOf).values()) {
     const fault = need.fault(values);
     if (fault) return [need, fault];
   }
@@ -76,14 +74,7 @@ function repair(survey: Survey, need: Need, found: KubeObject): Pick<ClusterFind
   const usesApp = isArc && !stored.includes(TOKEN_KEY) && stored.some((key) => APP_KEYS.includes(key));
   const keys = usesApp ? APP_KEYS : need.keys;
   const dropped = isArc && !usesApp ? stored.filter((key) => APP_KEYS.includes(key)) : [];
-  const patch = [
-    'patch',
-    found.kind.toLowerCase(),
-    found.metadata.name,
-    '-n',
-    found.metadata.namespace!,
-    '--type=merge',
-  ];
+  const patch = ['patch', ...target(found), '--type=merge'];
   const create = kubectl.command(...creationArguments({ ...need, keys }), '--dry-run=client', '-o', 'json');
   const removal = JSON.stringify({ data: Object.fromEntries(dropped.map((key) => [key, null])) });
   return {

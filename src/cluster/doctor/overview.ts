@@ -3,12 +3,12 @@ import { Family } from '../../upstream';
 import { REGISTRATION_VARIABLES } from '../../upstream/garo';
 import { count } from '../collections';
 import { Controller } from '../controllers';
-import { POD, SCALE_SET } from '../kinds';
+import { legacySettingsOf, POD, SCALE_SET } from '../kinds';
 import { isA, isTerminating, KubeObject, qualifiedName, titleOf } from '../objects';
 import { runsOnOf } from '../scale-sets';
 import { scopeTitle } from '../scope';
 import { ClusterFinding } from './finding';
-import { hasEnded, legacySettingsOf } from './runners';
+import { hasEnded } from './runners';
 import { Survey } from './survey';
 
 export interface ControllerRow {

@@ -3,10 +3,10 @@ import { GARO_POOL_LABEL } from '../../upstream/garo';
 import { runnerFinalizersOf } from '../cleanup';
 import { count, groupBy, someOf } from '../collections';
 import * as kinds from '../kinds';
-import { conditionOf, isA, isTerminating, KubeObject, reference, secondsSince, target, titleOf } from '../objects';
+import { conditionOf, isA, isTerminating, KubeObject, secondsSince, target, titleOf } from '../objects';
 import { ClusterFinding } from './finding';
 import { Survey } from './survey';
-import { Kind, selects } from '../../upstream';
+import { selects } from '../../upstream';
 import { VERSION_LABEL } from '../../upstream/scale-set';
 import { isRegistered } from '../scale-sets';
 import { isTeam } from './access-checks';
@@ -15,16 +15,11 @@ const SECONDS_TO_REGISTER = 60;
 
 export function* checkAutoscalers(survey: Survey): Generator<ClusterFinding> {
   for (const autoscaler of survey.all(kinds.AUTOSCALER)) {
-    const { kind, name = '' } = autoscaler.spec?.scaleTargetRef ?? {};
-    const named = (type: Kind): KubeObject => reference(type, name, autoscaler.metadata.namespace);
-    const [type, other] =
-      kind === kinds.RUNNER_SET.kind
-        ? [kinds.RUNNER_SET, kinds.RUNNER_DEPLOYMENT]
-        : [kinds.RUNNER_DEPLOYMENT, kinds.RUNNER_SET];
-    const wanted = { ...named(type), kind: kind || type.kind };
-    if (wanted.kind === type.kind && !survey.lacks(wanted)) continue;
-
-    const meant = survey.find(named(type)) ?? survey.find(named(other));
+    const wanted = kinds.scaleTargetOf(autoscaler);
+    const isPool = isA(wanted, kinds.RUNNER_DEPLOYMENT, kinds.RUNNER_SET);
+    if (isPool && !survey.lacks(wanted)) continue;
+    const namesakes = [kinds.RUNNER_DEPLOYMENT, kinds.RUNNER_SET].map(({ kind }) => survey.find({ ...wanted, kind }));
+    const meant = namesakes.find(Boolean);
     const patch = JSON.stringify({ spec: { scaleTargetRef: { kind: meant?.kind } } });
     yield {
       code: 'autoscaler-no-target',
@@ -90,18 +85,22 @@ export function* checkPoolStatus(survey: Survey): Generator<ClusterFinding> {
   const failed = survey.all(kinds.EPHEMERAL_RUNNER).filter(({ status }) => status?.phase === 'Failed');
   const failedByPool = groupBy(failed, (runner) => survey.poolOf(runner));
   for (const pool of survey.pools.filter((candidate) => !isTerminating(candidate))) {
-    const fault = isA(pool, kinds.SCALE_SET)
-      ? scaleSetFault(survey, pool, failedByPool.get(pool))
-      : garoFault(survey, pool);
+    const fault = faultOf(survey, pool, failedByPool.get(pool));
     if (fault) yield { code: 'pool-failing', subject: titleOf(pool), ...fault };
   }
 }
 
 type Fault = Pick<ClusterFinding, 'cause' | 'fix' | 'commands' | 'witnesses'>;
 
+function faultOf(survey: Survey, pool: KubeObject, failed?: KubeObject[]): Fault | undefined {
+  if (pool.spec?.minRunners > pool.spec?.maxRunners) return MINIMUM_TOO_HIGH;
+  if (isA(pool, kinds.SCALE_SET)) return scaleSetFault(survey, pool, failed);
+  return isA(pool, kinds.GARO_POOL) ? garoFault(survey, pool) : undefined;
+}
+
 function scaleSetFault(survey: Survey, pool: KubeObject, failed?: KubeObject[]): Fault | undefined {
-  const { metadata, spec, status } = pool;
-  if (spec?.minRunners > spec?.maxRunners) return MINIMUM_TOO_HIGH;
+  const { metadata, status } = pool;
+
   if (status?.phase === 'Outdated') {
     return {
       cause: 'GitHub no longer accepts the version of the runner in its image, so the controller has shut it down.',
@@ -109,11 +108,10 @@ function scaleSetFault(survey: Survey, pool: KubeObject, failed?: KubeObject[]):
     };
   }
   if (failed) {
-    const [type, , ...namespace] = target(failed[0]);
     return {
       cause: `${count(failed.length, 'runner')} failed for good, and still count against the pool: ${survey.quote(failed[0].status.message ?? failed[0].status.reason)}`,
       fix: 'Mend that cause, then delete the failed runners:',
-      commands: [survey.kubectl.command('delete', type, ...failed.map((runner) => runner.metadata.name), ...namespace)],
+      commands: [survey.kubectl.command('delete', ...target(...failed))],
     };
   }
   if (secondsSince(metadata.creationTimestamp) < SECONDS_TO_REGISTER) return undefined;
@@ -160,8 +158,6 @@ const MINIMUM_TOO_HIGH: Fault = {
 };
 
 function garoFault(survey: Survey, pool: KubeObject): Fault | undefined {
-  if (!isA(pool, kinds.GARO_POOL)) return undefined;
-  if (pool.spec?.minRunners > pool.spec?.maxRunners) return MINIMUM_TOO_HIGH;
   const error = garoErrorOf(pool);
   if (!error) return undefined;
   return {

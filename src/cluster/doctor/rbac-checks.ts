@@ -1,5 +1,5 @@
 import { releasedWith } from '../cleanup';
-import { groupBy, someOf, unique } from '../collections';
+import { getOrAdd, groupBy, someOf, unique } from '../collections';
 import { Controller, watches } from '../controllers';
 import { Account, allows, binds, Right, Rule } from '../grants';
 import { CLUSTER_ROLE, CLUSTER_ROLE_BINDING, ROLE, ROLE_BINDING } from '../kinds';
@@ -31,9 +31,8 @@ export function* checkRbac(survey: Survey): Generator<ClusterFinding> {
 function rightsByNamespace(controller: Controller, pools: KubeObject[]): Map<string, Right[]> {
   const wanted = new Map<string, Map<string, Right>>();
   const add = (namespace: string, rights: Right[]): void => {
-    const here = wanted.get(namespace) ?? new Map<string, Right>();
+    const here = getOrAdd(wanted, namespace, () => new Map());
     for (const right of rights) here.set(`${right.verb} ${right.resource} ${right.name}`, right);
-    wanted.set(namespace, here);
   };
   add(CLUSTER_WIDE, rightsInCluster(controller));
   for (const namespace of controller.watched ?? [CLUSTER_WIDE]) add(namespace, rightsToWatch(controller, pools));
@@ -60,15 +59,12 @@ function finding(
     const verbs = rights.map(({ verb }) => verb);
     return { apiGroups: [group], resources: [resource], verbs, resourceNames: name ? [name] : undefined };
   });
-  const denied = someOf(
-    rules.map(({ verbs, resources }) => `${verbs.join('/')} ${resources}`),
-    6,
-  );
+  const denied = rules.map(({ verbs, resources }) => `${verbs.join('/')} ${resources}`);
   const where = namespace ? `in namespace ${namespace}` : 'cluster-wide';
   return {
     code: 'rbac-missing',
     subject: titleOf(controller.deployment),
-    cause: `Its account ${controller.namespace}/${controller.account} may not ${denied} ${where}.${wrongAccount(survey, controller, pools)}`,
+    cause: `Its account ${controller.namespace}/${controller.account} may not ${someOf(denied, 6)} ${where}.${wrongAccount(survey, controller, pools)}`,
     fix: 'Apply the manifests of the controller and its pools again, or grant just what is missing:',
     commands: [
       grantCommand(survey, controller, namespace, `${controller.namespace}-${controller.account}-repair`, rules),

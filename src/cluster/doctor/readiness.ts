@@ -6,7 +6,7 @@ import * as kinds from '../kinds';
 import { isA, isTerminating, KubeObject } from '../objects';
 import { isRegistered } from '../scale-sets';
 import { garoErrorOf } from './pool-checks';
-import { isRunning, legacySettingsOf, setNamedBy } from './runners';
+import { isRunning, setNamedBy } from './runners';
 import { Survey } from './survey';
 
 /** Why a live pool, as it is now specified, cannot take a job. What the user may not see is taken to be in order. */
@@ -76,7 +76,7 @@ function isCurrent(survey: Survey, pool: KubeObject, pod: KubeObject): boolean {
 }
 
 function hasImageOf(pool: KubeObject, part: KubeObject): boolean {
-  const settings = legacySettingsOf(pool);
+  const settings = kinds.legacySettingsOf(pool);
   const image = settings.image || named<Container>(settings.containers, 'runner')?.image;
   return !image || JSON.stringify(part.spec).includes(`"image":${JSON.stringify(image)}`);
 }

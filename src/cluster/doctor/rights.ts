@@ -3,6 +3,7 @@ import { FACTS, rule } from '../../upstream';
 import { FLAGS } from '../../upstream/legacy';
 import { Controller, flag, isOn } from '../controllers';
 import { Right } from '../grants';
+import { legacySettingsOf } from '../kinds';
 import { isA, KubeObject } from '../objects';
 
 export function rights(rules: readonly PolicyRule[] = [], name?: string): Right[] {
@@ -12,9 +13,7 @@ export function rights(rules: readonly PolicyRule[] = [], name?: string): Right[
 }
 
 export function rightsToWatch({ family }: Controller, pools: readonly KubeObject[]): Right[] {
-  const poolCredentials = pools.some(
-    ({ spec }) => spec?.githubAPICredentialsFrom ?? spec?.template?.spec?.githubAPICredentialsFrom,
-  );
+  const poolCredentials = pools.some((pool) => legacySettingsOf(pool).githubAPICredentialsFrom);
   return rights(FACTS[family].LEAST_RIGHTS.toWatch({ poolCredentials }));
 }
 

@@ -2,7 +2,7 @@ import { releaseOfTag } from '../../upstream';
 import { has } from '../../upstream/scale-set';
 import { count, groupBy, someOf } from '../collections';
 import { EPHEMERAL_RUNNER, LISTENER } from '../kinds';
-import { KubeObject, qualifiedName, secondsSince, target, titleOf } from '../objects';
+import { KubeObject, qualifiedName, secondsSince, target, titleOf, titlesOf } from '../objects';
 import { ClusterFinding } from './finding';
 import { troubleOf } from './pod-checks';
 import { hasEnded, isRunning, setNamedBy } from './runners';
@@ -49,7 +49,7 @@ export function* checkUnreadableRunners(survey: Survey): Generator<ClusterFindin
     const patch = ['--subresource=status', '--type=merge', '-p', JSON.stringify({ status: { failures: null } })];
     yield {
       code: 'runner-unreadable',
-      subject: someOf(runners.map(titleOf)),
+      subject: titlesOf(runners),
       cause: `An older controller noted its failures as booleans. ${titleOf(controller.deployment)} (${release}) cannot read those, and so serves no pool.`,
       fix: 'Remove the failures:',
       commands: runners.map((runner) => survey.kubectl.command('patch', ...target(runner), ...patch)),

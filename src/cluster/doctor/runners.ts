@@ -3,11 +3,6 @@ import { LISTENER_CONTAINER } from '../../upstream/scale-set';
 import { EPHEMERAL_RUNNER_SET, SCALE_SET } from '../kinds';
 import { isTerminating, KubeObject, reference } from '../objects';
 
-/** The spec that holds a legacy pool's own settings, such as its labels. */
-export function legacySettingsOf({ spec }: KubeObject): KubeObject['spec'] {
-  return { ...spec?.template?.spec, ...spec };
-}
-
 /** Whether a pod has ended, or the one container that it exists for has. */
 export function hasEnded(pod: KubeObject): boolean {
   const statuses: { name: string; state?: { terminated?: object } }[] = pod.status?.containerStatuses ?? [];

@@ -1,10 +1,9 @@
-import { groupBy, someOf } from '../collections';
+import { groupBy } from '../collections';
 import { LISTENER, SCALE_SET } from '../kinds';
-import { isTerminating, KubeObject, target, titleOf } from '../objects';
+import { isTerminating, KubeObject, target, titleOf, titlesOf } from '../objects';
 import { retirementArguments, runnerGroupOf, scaleSetTitle, sharedScaleSets } from '../scale-sets';
 import { ClusterFinding } from './finding';
 import { Survey } from './survey';
-import { targets } from './targets';
 import { REGISTERED, SCOPE_LABELS } from '../../upstream/scale-set';
 import { scopeOf } from '../scope';
 
@@ -15,7 +14,7 @@ export function* checkSharedScaleSets(survey: Survey): Generator<ClusterFinding>
     const leaving = pools.find(isTerminating) ?? oldest;
     yield {
       code: 'scale-set-shared',
-      subject: someOf(pools.map(titleOf)),
+      subject: titlesOf(pools),
       cause: `They share ${scaleSetTitle(leaving)}. Deleting one removes it from GitHub, and the others then get no jobs.`,
       fix: `Keep one. Make each other pool let go of the scale set before you delete it or take it out of your source. For ${titleOf(leaving)}:`,
       commands: [
@@ -46,7 +45,7 @@ export function* checkEditedScaleSets(survey: Survey): Generator<ClusterFinding>
         ...about,
         cause: `It has ${listeners.length} listeners, which compete for its jobs. An edit of its URL or runner group leaves the old one behind.`,
         fix: 'Delete the listeners. The controller makes one new one, and running jobs go on.',
-        commands: [survey.kubectl.command('delete', ...targets(listeners))],
+        commands: [survey.kubectl.command('delete', ...target(...listeners))],
       };
     } else if (group && pool.spec?.runnerGroup && group !== runnerGroupOf(pool)) {
       yield {

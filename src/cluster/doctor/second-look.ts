@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Cluster, unlessForbidden } from '../cluster';
-import { unique } from '../collections';
 import * as kinds from '../kinds';
-import { identityOf, isA, isTerminating, KubeObject, secondsSince } from '../objects';
+import { identityOf, isA, isTerminating, KubeObject, namespacesOf, secondsSince } from '../objects';
 import { isVerdict } from '../pods/admission';
 import { dryRun } from '../pods/dry-run';
 import { PlannedPod, plannedPods } from '../pods/templates';
@@ -98,7 +97,7 @@ async function restartingAmong(cluster: Cluster, survey: Survey, listeners: Kube
     return isSettled(listener) && survey.sees(kinds.POD, listener.metadata.namespace) && !(pod && isSettled(pod));
   });
   if (!suspects.length) return [];
-  const namespaces = unique(suspects.map(({ metadata }) => metadata.namespace!));
+  const namespaces = namespacesOf(suspects);
   const look = async (): Promise<Map<string | undefined, KubeObject>> => {
     await sleep(SECONDS_BETWEEN_LOOKS * 1000);
     const pods = await cluster.listWithin(kinds.POD, namespaces);

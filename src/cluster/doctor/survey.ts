@@ -7,7 +7,7 @@ import { Grant, grantsTo } from '../grants';
 import * as kinds from '../kinds';
 import { Kubectl } from '../kubectl';
 import { Need, needsOf } from '../needs';
-import { ancestry, identityOf, isA, isTerminating, KubeObject, reference, titleOf } from '../objects';
+import { ancestry, identityOf, isA, isTerminating, KubeObject, namespacesOf, reference, titleOf } from '../objects';
 import { quoting } from './quote';
 import { poolNamedBy } from './runners';
 import { legacyWebhooksOf } from './webhooks';
@@ -29,7 +29,7 @@ export class Survey {
 
   /** Only what shows whether these pools run: controllers, runners, listeners and pods. */
   public static async glance(cluster: Cluster, pools: readonly KubeObject[]): Promise<Survey> {
-    const namespaces = unique(namespacesOf(pools));
+    const namespaces = namespacesOf(pools);
     const survey = new Survey(cluster, namespaces.length === 1 ? namespaces[0] : undefined);
     await survey.readFleet(namespaces, pools);
     await survey.readPods();
@@ -147,11 +147,11 @@ export class Survey {
     return (this.quoter ??= quoting(unique(secrets())))(String(text));
   }
 
-  /** `namespaces` are for a user who may not list all. */
   public runnerPodsOf(pool: KubeObject): KubeObject[] {
     return this.podsOf(pool).filter((pod) => !this.ownersOf(pod).some((owner) => isA(owner, kinds.LISTENER)));
   }
 
+  /** `namespaces` are for a user who may not list all. */
   private async readFleet(namespaces: string[], onlyPools?: readonly KubeObject[]): Promise<void> {
     this.families = unique(onlyPools?.map((pool) => kinds.familyOf(pool)!) ?? FAMILIES);
     const parts = this.families.flatMap((family) => FACTS[family].KINDS).filter((kind) => kind !== kinds.LISTENER);
@@ -169,12 +169,7 @@ export class Survey {
     const deployments = this.controllers.map(({ deployment }) => deployment);
     const autoscalers = this.all(kinds.AUTOSCALER);
     this.needs = [...deployments, ...this.pools, ...autoscalers].flatMap(needsOf);
-    this.autoscalers = new Map(
-      autoscalers.map((autoscaler) => {
-        const { kind, name } = autoscaler.spec?.scaleTargetRef ?? {};
-        return [`${kind || kinds.RUNNER_DEPLOYMENT.kind} ${autoscaler.metadata.namespace}/${name}`, autoscaler];
-      }),
-    );
+    this.autoscalers = new Map(autoscalers.map((autoscaler) => [titleOf(kinds.scaleTargetOf(autoscaler)), autoscaler]));
   }
 
   private get homes(): string[] {
@@ -213,7 +208,7 @@ export class Survey {
     ]);
     const missing = this.needs.map(({ needed }) => needed).filter((one) => isA(one, kinds.SECRET) && this.lacks(one));
     const synced = this.all(kinds.SECRET).filter(isSynced);
-    this.secretSources = await readSecretSources(this.cluster, unique(namespacesOf([...missing, ...synced])));
+    this.secretSources = await readSecretSources(this.cluster, namespacesOf([...missing, ...synced]));
   }
 
   private async readCrds(): Promise<void> {
@@ -268,8 +263,4 @@ export class Survey {
     for (const object of objects) this.objects.set(identityOf(object), object);
     return true;
   }
-}
-
-function namespacesOf(objects: readonly KubeObject[]): string[] {
-  return objects.map(({ metadata }) => metadata.namespace!);
 }

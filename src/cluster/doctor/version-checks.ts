@@ -2,12 +2,11 @@ import { minorOf, variableIn } from '../../upstream';
 import { skewsOf } from '../apply/handover';
 import { count, groupBy, someOf } from '../collections';
 import { Controller, watches } from '../controllers';
-import { allows, Grant, letsDelete, rightToPool } from '../grants';
+import { concernsPools, letsDelete } from '../grants';
 import { LISTENER, SCALE_SET } from '../kinds';
-import { isTerminating, KubeObject, qualifiedName, reference, titleOf } from '../objects';
+import { isTerminating, KubeObject, qualifiedName, reference, target, titleOf, titlesOf } from '../objects';
 import { ClusterFinding } from './finding';
 import { Survey } from './survey';
-import { targets } from './targets';
 import { IMAGE_VARIABLE, VERSION_LABEL } from '../../upstream/scale-set';
 
 export function skewedPools(survey: Survey, controller: Controller): KubeObject[] {
@@ -29,7 +28,7 @@ export function* checkVersions(survey: Survey): Generator<ClusterFinding> {
     const [skewed, doomed] = [skewedPools(survey, controller), isDoomed(survey, controller)];
     const groups = groupBy(skewed, (pool) => `${pool.metadata.namespace} ${labelOf(pool)} ${doomed(pool)}`);
     for (const pools of groups.values()) {
-      const subject = someOf(pools.map(titleOf));
+      const subject = titlesOf(pools);
       const skew = `The label ${VERSION_LABEL} is ${labelOf(pools[0])}, but ${titleOf(deployment)} runs ${version}`;
       const fix = 'Give the pools and the controller one version in your source, and apply it.';
       const doubt = survey.seesGrants(pools[0].metadata.namespace) ? '' : ', if the roles that you cannot read let it';
@@ -40,7 +39,7 @@ export function* checkVersions(survey: Survey): Generator<ClusterFinding> {
             cause: `${skew} and deletes every pool that is not labelled ${minorOf(version)}.x${doubt}.`,
             fix: `${fix} To keep the controller's version:`,
             commands: [
-              survey.kubectl.command('label', ...targets(pools), '--overwrite', `${VERSION_LABEL}=${version}`),
+              survey.kubectl.command('label', ...target(...pools), '--overwrite', `${VERSION_LABEL}=${version}`),
             ],
           }
         : {
@@ -58,10 +57,9 @@ export function* checkVersions(survey: Survey): Generator<ClusterFinding> {
 /** Helm's chart grants the verb in the controller's own role. It is news only where that role withholds it. */
 function* checkDeletionRight(survey: Survey, controller: Controller): Generator<ClusterFinding> {
   const grants = survey.grantsTo(controller);
-  const may = ({ rules }: Grant, verb: string): boolean =>
-    rules.some((rule) => allows({ ...rule, resourceNames: [] }, rightToPool(verb)));
-  if (!grants.some((grant) => may(grant, 'update') && !may(grant, 'delete'))) return;
-  for (const { binding } of grants.filter((grant) => may(grant, 'delete'))) {
+
+  if (!grants.some((grant) => concernsPools(grant, 'update') && !concernsPools(grant, 'delete'))) return;
+  for (const { binding } of grants.filter((grant) => concernsPools(grant, 'delete'))) {
     const { namespace } = binding.metadata;
     if (namespace && !watches(controller, reference(SCALE_SET, '', namespace))) continue;
     yield {
@@ -95,6 +93,6 @@ function* checkListeners(
     subject: `${count(stale.length, 'listener')}: ${someOf(stale.map(qualifiedName))}`,
     cause: `The image is ${stale[0].spec.image}, but ${titleOf(deployment)} now uses ${image}.`,
     fix: 'Delete the listeners. The controller makes new ones, and running jobs go on.',
-    commands: [survey.kubectl.command('delete', ...targets(stale))],
+    commands: [survey.kubectl.command('delete', ...target(...stale))],
   };
 }

@@ -1,8 +1,8 @@
 import { X509Certificate } from 'node:crypto';
-import { groupBy, someOf, unique } from '../collections';
+import { groupBy, unique } from '../collections';
 import { valuesOf } from '../credentials';
 import { CERTIFICATE, DEPLOYMENT, ENDPOINT_SLICE, SECRET, WEBHOOK_CONFIGURATIONS } from '../kinds';
-import { conditionOf, identityOf, KubeObject, reference, target, titleOf } from '../objects';
+import { conditionOf, identityOf, KubeObject, reference, target, titleOf, titlesOf } from '../objects';
 import { ClusterFinding } from './finding';
 import { Survey } from './survey';
 import { legacyWebhooksOf } from './webhooks';
@@ -152,7 +152,7 @@ function* checkAuthority(
   if (empty.length) {
     yield {
       code: 'webhook-no-ca',
-      subject: someOf(empty.map(titleOf)),
+      subject: titlesOf(empty),
       cause: `The caBundle is empty, ${REFUSED}.`,
       fix,
     };

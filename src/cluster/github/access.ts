@@ -4,7 +4,7 @@ import * as legacy from '../../upstream/legacy';
 import * as scaleSet from '../../upstream/scale-set';
 import { Controller, flag } from '../controllers';
 import { arcCredentialFault, digitsFault, privateKeyFault, tokenFault, Values, valuesOf } from '../credentials';
-import { CONFIG_MAP, GARO_POOL, SCALE_SET, SECRET } from '../kinds';
+import { CONFIG_MAP, GARO_POOL, legacySettingsOf, SCALE_SET, SECRET } from '../kinds';
 import { isA, KubeObject, reference, titleOf } from '../objects';
 import { GitHubOptions } from './client';
 
@@ -51,8 +51,7 @@ async function scaleSetAccess(fetch: Fetch, { spec, metadata: { namespace } }: K
 
 /** The controller takes each setting from a flag, or else from a variable, both named after a Secret's key. */
 async function legacyAccess(fetch: Fetch, pool: KubeObject, controller: Controller): Promise<GitHubAccess> {
-  const { spec, metadata } = pool;
-  const secret = (spec.githubAPICredentialsFrom ?? spec.template?.spec?.githubAPICredentialsFrom)?.secretRef?.name;
+  const secret = legacySettingsOf(pool).githubAPICredentialsFrom?.secretRef?.name;
   const { enterpriseUrl, apiUrl } = legacy.SERVER_KEYS;
   const keys = secret ? [enterpriseUrl] : [enterpriseUrl, apiUrl, ...legacy.CREDENTIAL_KEYS];
   const variables = keys.map((key) => key.toUpperCase());
@@ -60,7 +59,7 @@ async function legacyAccess(fetch: Fetch, pool: KubeObject, controller: Controll
   const shared: Values = Object.fromEntries(
     keys.map((key) => [key, flag(controller.container, key.replaceAll('_', '-')) ?? env[key.toUpperCase()]]),
   );
-  const values = secret ? await read(fetch, SECRET, secret, metadata.namespace!) : shared;
+  const values = secret ? await read(fetch, SECRET, secret, pool.metadata.namespace!) : shared;
   if (shared[BASIC_KEY.password]) throw new Error('its controller signs in to a proxy of the API');
   if (!values[TOKEN_KEY] && values[APP_KEY.privateKey]?.startsWith('/')) {
     throw new Error("its App's key is a file in the controller's pod");

@@ -110,12 +110,10 @@ export async function groupFault(github: GitHub, registration: Registration): Pr
   const group = groups.find((found) => (isDefault ? found.default : isSame(found.name, name)));
   if (group) return enterprise ? undefined : admissionFault(github, `${path}${pathOf(group.id)}`, group, registration);
   if (isDefault) return undefined;
+  const names = groups.map((found) => found.name);
   return {
     code: 'github-group-missing',
-    cause: `${enterprise ?? organization} has no runner group called ${name}. It has ${someOf(
-      groups.map((found) => found.name),
-      10,
-    )}.`,
+    cause: `${enterprise ?? organization} has no runner group called ${name}. It has ${someOf(names, 10)}.`,
     fix: "Create the group in GitHub's settings, under Actions, or correct runnerGroup.",
   };
 }

@@ -1,9 +1,8 @@
 import { servedAmong } from '../bundle';
 import { Cluster, unlessForbidden } from '../cluster';
-import { unique } from '../collections';
 import { liveObjects } from '../fleet';
 import { isPool, POOL_KINDS } from '../kinds';
-import { identityOf, KubeObject, titleOf } from '../objects';
+import { identityOf, KubeObject, namespacesOf, titleOf } from '../objects';
 import { judge, Ownership, Pair } from './judge';
 
 export type { Ownership };
@@ -20,7 +19,7 @@ export async function ownershipOf(cluster: Cluster, objects: readonly KubeObject
   // Pools of different kinds name their Secret and account alike.
   const occupied = new Set(found.map(({ metadata }) => metadata.namespace));
   const absent = objects.filter((object) => isPool(object) && !live.has(identityOf(object)));
-  const namespaces = unique(absent.map(({ metadata }) => metadata.namespace!)).filter((name) => occupied.has(name));
+  const namespaces = namespacesOf(absent).filter((name) => occupied.has(name));
   const neighbours = await Promise.all(
     POOL_KINDS.map(async (kind) => (await unlessForbidden(liveObjects(cluster, [kind], namespaces))) ?? []),
   );

@@ -6,11 +6,12 @@ import { valuesOf } from '../credentials';
 import * as kinds from '../kinds';
 import { FIELD_MANAGER } from '../kubectl';
 import { identityOf, isA, KubeObject, qualifiedName, titleOf, withoutNulls } from '../objects';
-import { roleOf, usedBy } from '../uses';
+import { usedBy } from '../uses';
 import * as marks from './marks';
 import { otherPurposeOf, poolOwner } from './purpose';
 import type { Container } from '../../k8s';
 import { hasSameScope } from '../scope';
+import { roleOf } from '../grants';
 
 /** A manifest, and the live object of its kind and name. */
 export interface Pair {

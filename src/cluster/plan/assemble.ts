@@ -13,21 +13,10 @@ import { usersOf } from '../uses';
 export function assemble(sides: Sides, hazards: readonly Hazard[], notes: readonly string[] = []): Plan {
   const endangered = new Set(hazards.flatMap(({ objects }) => objects.map(identityOf)));
   const entry = (pair: Pair, { effect, reasons = [], notes: own = [], jobs, disruption, parts }: Outcome): Entry => {
-    const object = objectOf(pair);
-    const { kind, metadata } = object;
-    const unsafe = endangered.has(identityOf(object));
-    return {
-      kind,
-      namespace: metadata.namespace,
-      name: metadata.name,
-      effect,
-      unsafe,
-      reasons,
-      jobs,
-      disruption,
-      notes: own,
-      parts,
-    };
+    const { kind, metadata } = objectOf(pair);
+    const { namespace, name } = metadata;
+    const unsafe = endangered.has(identityOf(objectOf(pair)));
+    return { kind, namespace, name, effect, unsafe, reasons, jobs, disruption, notes: own, parts };
   };
 
   const groups = groupBy(sides.pairs, (pair) => sectionOf(objectOf(pair)));

@@ -13,12 +13,12 @@ import { asApplied } from './stored';
 import { deletionRights } from '../apply/deletion-right';
 import { pruningHazards, schemaDiffers } from '../apply/pruning';
 import { Cluster, unlessForbidden } from '../cluster';
-import { someOf, unique } from '../collections';
+import { unique } from '../collections';
 import { controllersAmong, watches } from '../controllers';
 import { liveControllers, liveObjects } from '../fleet';
 import { Hazard } from '../hazard';
 import { CRD, isPool, NAMESPACE, POOL_KINDS, SCALE_SET } from '../kinds';
-import { identityOf, isA, isTerminating, KubeObject, titleOf } from '../objects';
+import { identityOf, isA, isTerminating, KubeObject, namespacesOf, titlesOf } from '../objects';
 import { describeOwner, Ownership } from '../ownership';
 import { appliersOf, isFromLibrary } from '../ownership/marks';
 import { findLeftovers } from '../prune/leftovers';
@@ -74,7 +74,7 @@ export async function planFromCluster(
     [
       ...warnings,
       ...(leftovers.length ? [leavingNote(record?.name)] : []),
-      ...(unlisted.length ? [`Not in these manifests, and left alone: ${someOf(unlisted.map(titleOf), 10)}.`] : []),
+      ...(unlisted.length ? [`Not in these manifests, and left alone: ${titlesOf(unlisted, 10)}.`] : []),
     ],
   );
 }
@@ -95,7 +95,7 @@ function leavingNote(name: string | undefined): string {
 
 /** The pools of all namespaces or, for a user who may not list those, of the manifests' own. */
 async function storedPools(cluster: Cluster, objects: readonly KubeObject[]): Promise<KubeObject[]> {
-  const namespaces = unique(objects.flatMap(({ metadata }) => metadata.namespace ?? []));
+  const namespaces = namespacesOf(objects);
   const lists = POOL_KINDS.map(
     async (kind) =>
       (await unlessForbidden(liveObjects(cluster, [kind]))) ??

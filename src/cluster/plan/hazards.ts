@@ -8,7 +8,7 @@ import { groupBy, someOf, unique } from '../collections';
 import { Controller, controllersAmong, watches } from '../controllers';
 import { Hazard } from '../hazard';
 import * as kinds from '../kinds';
-import { identityOf, isA, isTerminating, KubeObject, titleOf } from '../objects';
+import { identityOf, isA, isTerminating, KubeObject, titleOf, titlesOf } from '../objects';
 import { labelOf } from '../ownership/marks';
 import { hasSameScope, scopeTitle } from '../scope';
 
@@ -96,7 +96,7 @@ export function removalHazards(sides: Sides): Hazard[] {
   const removed = sides.before.filter((object) => !sides.pairOf(object)!.after);
   const hazard = (objects: KubeObject[], needing: KubeObject[], harm: string, safeWay: string): Hazard[] => {
     if (!objects.length || !needing.length) return [];
-    const problem = `removing ${someOf(objects.map(titleOf))} would ${harm} ${someOf(needing.map(titleOf))}.`;
+    const problem = `removing ${titlesOf(objects)} would ${harm} ${titlesOf(needing)}.`;
     return [{ objects: [...objects, ...needing], problem, safeWay }];
   };
   const among = (fits: (one: (typeof staying)[number]) => boolean): KubeObject[] =>

@@ -5,8 +5,8 @@ import { Crd } from '../../crd-gen/crd';
 import { CrdChange } from '../../crd-gen/diff/change';
 import { diffCrds } from '../../crd-gen/diff/crds';
 import { redact } from '../../validation/redact';
-import { someOf, unique } from '../collections';
-import { KubeObject, titleOf } from '../objects';
+import { unique } from '../collections';
+import { KubeObject, titleOf, titlesOf } from '../objects';
 
 // The outcomes of all but pools. Each function takes a pair that has changed.
 
@@ -48,6 +48,6 @@ export function objectOutcome(sides: Sides, pair: Pair, readers: readonly KubeOb
   const fields = differences.map(({ path }) =>
     sides.wording.settingOf(objectOf(pair), path[0] === 'rules' ? ['rules'] : path),
   );
-  const note = `Nothing restarts for this, so running pods of ${someOf(readers.map(titleOf))} may keep the old content.`;
+  const note = `Nothing restarts for this, so running pods of ${titlesOf(readers)} may keep the old content.`;
   return { effect: effectOf(pair), reasons: unique(fields), notes: isContent && readers.length ? [note] : [] };
 }

@@ -6,6 +6,7 @@ import { containerModeOf } from '../../upstream/scale-set';
 import { Controller, wordsOfFlag } from '../controllers';
 import { AUTOSCALER, CONFIG_MAP, SCALE_SET, SECRET } from '../kinds';
 import { isA, KubeObject, titleOf, withoutNulls } from '../objects';
+import { isExternalSecret } from '../external-secrets';
 
 /** One cause of a pool's effect. A hash has no text. */
 export interface Reason {
@@ -57,7 +58,7 @@ function ofPart(sides: Sides, part: Pair, pool: Required<Pair>, weight: Effect):
 }
 
 function propOf(part: KubeObject, { before, after }: Required<Pair>): string | undefined {
-  if (isA(part, SECRET) || part.kind === 'ExternalSecret') return 'auth';
+  if (isA(part, SECRET) || isExternalSecret(part)) return 'auth';
   if (isA(part, AUTOSCALER)) return 'scaling';
   if (part.kind === 'CronJob') return 'minRunnersSchedule';
   if (!isA(part, CONFIG_MAP)) return undefined;

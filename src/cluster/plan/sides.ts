@@ -2,7 +2,7 @@ import { comparable, differences } from './differences';
 import { Pair } from './model';
 import { Wording } from './wording';
 import { Difference } from '../../upstream';
-import { unique } from '../collections';
+import { getOrAdd, unique } from '../collections';
 import { Controller, controllersAmong, watches } from '../controllers';
 import { identityOf, KubeObject } from '../objects';
 import { partsOf } from '../parts';
@@ -46,11 +46,8 @@ export class Sides {
   public differencesOf(pair: Pair): Difference[] {
     const { before, after } = pair;
     if (!before || !after) return [];
-    if (!this.found.has(pair)) {
-      const { view = comparable } = this.options;
-      this.found.set(pair, differences(view(before, after), comparable(after)));
-    }
-    return this.found.get(pair)!;
+    const { view = comparable } = this.options;
+    return getOrAdd(this.found, pair, () => differences(view(before, after), comparable(after)));
   }
 
   public isChanged(pair: Pair): boolean {

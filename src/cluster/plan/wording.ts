@@ -1,4 +1,4 @@
-import { isMapping } from '../../manifests/values';
+import { getOrAdd, isMapping } from '../../manifests/values';
 import { Difference } from '../../upstream';
 import { VALUES_HASH_ANNOTATION, VERSION_LABEL } from '../../upstream/scale-set';
 import { holdsCredential, isNamedCredential, redact } from '../../validation/redact';
@@ -93,8 +93,7 @@ export class Wording {
   }
 
   private hide(text: string): string {
-    if (!this.shown.has(text)) this.shown.set(text, redact(this.withoutSecrets(text)));
-    return this.shown.get(text)!;
+    return getOrAdd(this.shown, text, () => redact(this.withoutSecrets(text)));
   }
 
   private withoutSecrets(text: string): string {

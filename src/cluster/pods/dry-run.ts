@@ -2,7 +2,6 @@ import { PlannedPod } from './templates';
 import { Cluster } from '../cluster';
 import { culprit } from '../collections';
 import { POD } from '../kinds';
-import { Refusal } from '../kubectl-errors';
 import { KubeObject } from '../objects';
 
 /** Why the server refused a pod, without the pod's name. A webhook's refusal names none, so `pod` is one that it met. */
@@ -46,12 +45,5 @@ async function reasonsFor(cluster: Cluster, pods: readonly PlannedPod[]): Promis
     const name = `actions-runners-probe-${index}`;
     return { apiVersion: POD.apiVersion, kind: POD.kind, metadata: { name, namespace, labels, annotations }, spec };
   });
-  try {
-    // The controllers drop unknown fields too.
-    await cluster.kubectl.run(['create', '--dry-run=server', '--validate=false'], { objects });
-    return [];
-  } catch (error) {
-    if (error instanceof Refusal) return error.reasons;
-    throw error;
-  }
+  return cluster.tryCreating(objects);
 }

@@ -5,10 +5,10 @@ import { configMapOf, findRecord, NameRecord, writeRecord } from './record';
 import { Access, missingRights } from '../access';
 import { refusal } from '../apply/verdict';
 import { Cluster, Log } from '../cluster';
-import { count, someOf, unique } from '../collections';
+import { count, unique } from '../collections';
 import { planRemoval, Teardown } from '../delete/plan';
 import { CONFIG_MAP, isLasting, NAMESPACE } from '../kinds';
-import { identityOf, isA, KubeObject, titleOf } from '../objects';
+import { identityOf, isA, KubeObject, namespacesOf, titleOf, titlesOf } from '../objects';
 import { Ownership } from '../ownership';
 import { Step } from '../step';
 
@@ -46,7 +46,7 @@ export async function planNamedApply(
   if (problems.length) throw refusal(problems);
 
   if (leftovers.ours.length && !prune) {
-    report(`warning: the manifests no longer hold ${someOf(leftovers.ours.map(titleOf))}; --prune deletes them.`);
+    report(`warning: the manifests no longer hold ${titlesOf(leftovers.ours)}; --prune deletes them.`);
   }
   const pruning = prune ? await planPruning(cluster, leftovers, objects, report) : { steps: [], kept: [] };
   const pruned = new Set(pruning.steps.flatMap((step) => step.objects ?? []));
@@ -88,7 +88,7 @@ async function accessFor(cluster: Cluster, record: NameRecord, doomed: readonly 
     { verb: 'create', kind: CONFIG_MAP, namespace },
     { verb: 'list', kind: CONFIG_MAP, namespace },
     { verb: 'patch', kind: CONFIG_MAP, namespace, name },
-    ...unique(doomed.flatMap(({ metadata }) => metadata.namespace ?? [])).flatMap((place) =>
+    ...namespacesOf(doomed).flatMap((place) =>
       served.flatMap((kind) => (kind ? { verb: 'list', kind, namespace: place } : [])),
     ),
   ];

@@ -1,15 +1,14 @@
 import { POD_CREDENTIALS_ANNOTATION } from '../../upstream/legacy';
 import { CLEANUP_FINALIZER } from '../../upstream/scale-set';
 import { Cluster, Log } from '../cluster';
-import { someOf, unique } from '../collections';
+import { getOrAdd } from '../collections';
 import { drainGaro, remove, stillHeld, Ways } from '../delete/steps';
 import { liveObjects } from '../fleet';
-import { connectToGitHub } from '../github/client';
 import { GitHubRunners } from '../github/runners';
 import * as kinds from '../kinds';
-import { identityOf, isA, KubeObject, titleOf } from '../objects';
+import { identityOf, isA, KubeObject, namespacesOf, titleOf, titlesOf } from '../objects';
 import { mayHoldRunner } from '../roll';
-import { accessFor } from '../roll/access';
+import { runnersInGitHub } from '../roll/access';
 import { usedBy } from '../uses';
 
 /** What may still need an object after its pool has let go of it. */
@@ -26,14 +25,9 @@ export function patientWays(report: Log): Ways {
 
 /** Only GitHub knows whether a garo runner is busy. Unregistering an idle one keeps it from taking a job. */
 function freeing(cluster: Cluster, report: Log): (pod: KubeObject, pool: KubeObject) => Promise<boolean> {
-  const connections = new Map<KubeObject, GitHubRunners>();
+  const connections = new Map<KubeObject, Promise<GitHubRunners>>();
   const free = async (pod: KubeObject, pool: KubeObject): Promise<boolean> => {
-    if (!connections.has(pool)) {
-      const access = await accessFor(cluster, pool);
-      const client = await connectToGitHub({ ...access, report, timeout: cluster.kubectl.patience });
-      connections.set(pool, new GitHubRunners(client, pool.spec.organization, pool.spec.repository));
-    }
-    const github = connections.get(pool)!;
+    const github = await getOrAdd(connections, pool, () => runnersInGitHub(cluster, pool, report));
     const runner = await github.find(pod.metadata.name);
     return !runner || (!runner.busy && (await github.unregister(runner)));
   };
@@ -48,11 +42,7 @@ function freeing(cluster: Cluster, report: Log): (pod: KubeObject, pool: KubeObj
 async function removeOnceUnused(cluster: Cluster, objects: readonly KubeObject[]): Promise<void> {
   let left = objects;
   await cluster.waitFor('old runners to end', async () => {
-    const running = await liveObjects(
-      cluster,
-      RUNNING_KINDS,
-      unique(left.flatMap(({ metadata }) => metadata.namespace ?? [])),
-    );
+    const running = await liveObjects(cluster, RUNNING_KINDS, namespacesOf(left));
     const users = running.filter(({ status }) => !['Succeeded', 'Failed'].includes(status?.phase));
     const used = usedBy(users.map(asPool), left);
     const free = left.filter((object) => !used.has(identityOf(object)));
@@ -62,7 +52,7 @@ async function removeOnceUnused(cluster: Cluster, objects: readonly KubeObject[]
     await cluster.delete(free);
     if (!left.length) return undefined;
     const holder = users.find((user) => usedBy([asPool(user)], left).has(identityOf(left[0])))!;
-    return `${someOf(left.map(titleOf))} is still used by ${titleOf(holder)}. Run this again when that has gone`;
+    return `${titlesOf(left)} is still used by ${titleOf(holder)}. Run this again when that has gone`;
   });
   await remove(cluster, objects);
 }

@@ -1,11 +1,18 @@
-import { Cluster } from '../cluster';
+import { Cluster, Log } from '../cluster';
 import { isStopped, watches } from '../controllers';
 import { liveControllers } from '../fleet';
-import { garoAccess, GitHubAccess } from '../github/access';
+import { garoAccess } from '../github/access';
+import { connectToGitHub } from '../github/client';
+import { GitHubRunners } from '../github/runners';
 import { KubeObject, titleOf } from '../objects';
 
-/** The server and credentials that the operator itself uses for this pool. */
-export async function accessFor(cluster: Cluster, pool: KubeObject, givenUrl?: string): Promise<GitHubAccess> {
+/** A garo pool's runners in GitHub, by the server and credentials that the operator itself uses. */
+export async function runnersInGitHub(
+  cluster: Cluster,
+  pool: KubeObject,
+  report: Log,
+  givenUrl?: string,
+): Promise<GitHubRunners> {
   const controllers = await liveControllers(cluster);
   const operator = controllers?.find((controller) => watches(controller, pool) && !isStopped(controller));
   if (controllers && !operator) {
@@ -17,5 +24,7 @@ export async function accessFor(cluster: Cluster, pool: KubeObject, givenUrl?: s
     const what = name ? 'GitHub server; name it with --github-api-url' : 'GitHub App';
     throw new Error(`you may not list Deployments, so cannot find the operator's ${what}`);
   }
-  return garoAccess(async (wanted) => (await cluster.get([wanted]))[0], pool, operator, givenUrl);
+  const access = await garoAccess(async (wanted) => (await cluster.get([wanted]))[0], pool, operator, givenUrl);
+  const client = await connectToGitHub({ ...access, report, timeout: cluster.kubectl.patience });
+  return new GitHubRunners(client, pool.spec.organization, pool.spec.repository);
 }

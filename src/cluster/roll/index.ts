@@ -1,13 +1,13 @@
 import { Cluster, Log } from '../cluster';
 import { someOf } from '../collections';
 import { liveObjects } from '../fleet';
-import { isOwnedBy, isStale } from '../garo';
-import { connectToGitHub } from '../github/client';
+import { isOwnedBy, isStale, stalePods } from '../garo';
 import { GitHubRunner, GitHubRunners } from '../github/runners';
 import { GARO_POOL, POD } from '../kinds';
 import { isTerminating, KubeObject } from '../objects';
-import { accessFor } from './access';
 import { GARO_POOL_LABEL } from '../../upstream/garo';
+import { named } from '../../upstream';
+import { runnersInGitHub } from './access';
 
 /** Marks a pod whose runner we are about to unregister, so that a later run knows why GitHub does not list it. */
 const RETIRING_ANNOTATION = 'cdk8s-actions-runners/retiring';
@@ -26,10 +26,7 @@ export interface RollOptions {
 export async function roll(cluster: Cluster, options: RollOptions): Promise<void> {
   const pool = await findPool(cluster, options);
   const pods = await podsOf(cluster, pool);
-  const stale = inDeletionOrder(
-    pool,
-    pods.filter((pod) => !isTerminating(pod) && isStale(pool, pod)),
-  );
+  const stale = inDeletionOrder(pool, stalePods(pool, pods));
   if (!stale.length) return;
 
   const { github, unregistered } = await inspect(cluster, pool, pods, stale, options).catch((error: Error) => {
@@ -91,10 +88,7 @@ async function inspect(
   stale: KubeObject[],
   { githubApiUrl, report }: RollOptions,
 ): Promise<{ github: GitHubRunners; unregistered: KubeObject[] }> {
-  const { organization, repository } = pool.spec;
-  const access = await accessFor(cluster, pool, githubApiUrl);
-  const client = await connectToGitHub({ ...access, report, timeout: cluster.kubectl.patience });
-  const github = new GitHubRunners(client, organization, repository);
+  const github = await runnersInGitHub(cluster, pool, report, githubApiUrl);
   const runners = (await github.list()).filter(({ name }) => name.startsWith(pool.metadata.name));
   const listed = new Set(runners.map(({ name }) => name));
 
@@ -116,7 +110,7 @@ async function inspect(
 /** A pod that is pending, has ended or has a crashing container named `runner` cannot be running a job. */
 export function mayHoldRunner({ status }: KubeObject): boolean {
   const containers: { name: string; state?: { running?: object } }[] = status?.containerStatuses ?? [];
-  const runner = containers.length === 1 ? containers[0] : containers.find(({ name }) => name === 'runner');
+  const runner = containers.length === 1 ? containers[0] : named(containers, 'runner');
   return ['Running', 'Unknown'].includes(status?.phase) && (!runner || runner.state?.running !== undefined);
 }
 

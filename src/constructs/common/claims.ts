@@ -1,12 +1,13 @@
 import { Chart } from 'cdk8s';
 import { IConstruct } from 'constructs';
+import { getOrAdd } from '../../manifests/values';
 
 const STATE = new WeakMap<IConstruct, Map<string, unknown>>();
 
 /** What constructs have recorded under `key` for `scope`. */
 function stateOf<T>(scope: IConstruct, key: string, initial: () => T): T {
   const state = STATE.get(scope) ?? STATE.set(scope, new Map()).get(scope)!;
-  return (state.get(key) ?? state.set(key, initial()).get(key)) as T;
+  return getOrAdd(state, key, initial) as T;
 }
 
 /** A construct still knows its scope after `tryRemoveChild`, so ask the scopes. */

@@ -1,6 +1,6 @@
 import { Emitter, MANAGED_BY } from './emitter';
 import { keptForRunners } from './gitops';
-import { APP_KEY, CredentialRules, TOKEN_KEY } from '../../upstream';
+import { APP_KEY, CredentialRules, EXTERNAL_SECRETS, TOKEN_KEY } from '../../upstream';
 import { checkDuration } from '../../validation/duration';
 import { checkText, OBJECT_NAME } from '../../validation/formats';
 import { Report } from '../../validation/problem';
@@ -128,5 +128,5 @@ export function addExternalSecret(
     target: { name, creationPolicy: 'Orphan', deletionPolicy: 'Retain', template },
     data,
   };
-  emitter.add(id, `external-secrets.io/${apiVersion}/ExternalSecret`, name, { spec });
+  emitter.add(id, `${EXTERNAL_SECRETS}/${apiVersion}/ExternalSecret`, name, { spec });
 }

@@ -3,6 +3,9 @@ import { nameFromId } from '../../constructs/common/names';
 import { unless } from '../../sources/data';
 import { Reporter } from '../../sources/findings';
 import { Declaration } from '../program/expression';
+import { getOrAdd } from '../../manifests/values';
+
+type Arguments = [maker: string, id: string, props: Record<string, unknown>, origin: Reporter, comment?: string];
 
 /** The constructs of the app so far, each with the input that it stands for. */
 export class AppBuilder {
@@ -10,13 +13,7 @@ export class AppBuilder {
   private readonly references = new Map<string, Declaration>();
   private readonly ids = new Set<string>();
 
-  public declare(
-    maker: string,
-    id: string,
-    props: Record<string, unknown>,
-    origin: Reporter,
-    comment?: string,
-  ): Declaration {
+  public declare(...[maker, id, props, origin, comment]: Arguments): Declaration {
     const declaration = new Declaration(maker, this.freeId(id), withoutCredentials(props), comment);
     this.ids.add(declaration.id);
     this.origins.set(declaration, origin);
@@ -24,23 +21,15 @@ export class AppBuilder {
   }
 
   /** Declares a construct whose id is the name of its object, and sets `name` only where the id would not give it. */
-  public declareNamed(
-    maker: string,
-    name: string,
-    props: Record<string, unknown>,
-    origin: Reporter,
-    comment?: string,
-  ): Declaration {
+  public declareNamed(...[maker, name, props, origin, comment]: Arguments): Declaration {
     const { controller, ...rest } = props;
     const derived = nameFromId(this.freeId(name), SHORTEST_NAME_LIMIT);
     return this.declare(maker, name, { controller, name: unless(name, derived), ...rest }, origin, comment);
   }
 
   /** Like `declare`, but pools that ask for the same controller get one. */
-  public share(...args: Parameters<AppBuilder['declare']>): Declaration {
-    const key = JSON.stringify([args[0], args[2]]);
-    if (!this.references.has(key)) this.references.set(key, this.declare(...args));
-    return this.references.get(key)!;
+  public share(...args: Arguments): Declaration {
+    return getOrAdd(this.references, JSON.stringify([args[0], args[2]]), () => this.declare(...args));
   }
 
   private freeId(wanted: string): string {

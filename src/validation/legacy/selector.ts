@@ -3,6 +3,7 @@ import { Path, Report, show } from '../problem';
 import { LegacyPool, podLabelsOf, selectorOf } from './objects';
 import { selects } from '../../upstream';
 import { RESERVED_LABELS } from '../../upstream/legacy';
+import { getOrAdd } from '../../manifests/values';
 
 const SELECTOR: Path = ['spec', 'selector'];
 const LABELS: Path = ['spec', 'template', 'metadata', 'labels'];
@@ -68,8 +69,7 @@ export class SelectorIndex {
   public add(pool: LegacyPool): LegacyPool[] {
     const keysOf = (labels: object = {}): string[] =>
       [[], ...Object.entries(labels)].map((label) => JSON.stringify([pool.metadata.namespace, ...label]));
-    const listIn = (map: Map<string, LegacyPool[]>, key: string): LegacyPool[] =>
-      map.get(key) ?? map.set(key, []).get(key)!;
+    const listIn = (map: Map<string, LegacyPool[]>, key: string): LegacyPool[] => getOrAdd(map, key, () => []);
     const own = keysOf(podLabelsOf(pool));
     const rarest = keysOf(selectorOf(pool).matchLabels).reduce((best, key) =>
       listIn(this.labelled, key).length <= listIn(this.labelled, best).length ? key : best,

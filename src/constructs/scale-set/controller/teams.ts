@@ -1,6 +1,6 @@
 import { PoolTeam, ScaleSetControllerProps } from './props';
 import * as k8s from '../../../k8s';
-import { ALL_VERBS, FACTS, hookRules, plurals, RBAC, READ, rule } from '../../../upstream';
+import { ALL_VERBS, EXTERNAL_SECRETS, FACTS, hookRules, plurals, RBAC, READ, rule } from '../../../upstream';
 import { GROUP, MANAGER_RULES } from '../../../upstream/scale-set';
 import { checkText, DNS_LABEL, OBJECT_NAME } from '../../../validation/formats';
 import { Report, show } from '../../../validation/problem';
@@ -67,9 +67,7 @@ function rulesFor(defaults: RunnerScaleSetOptions): k8s.PolicyRule[] {
     ...hookRules({ makesJobs: true }),
     ...(isolationOf(defaults) ? [rule('networking.k8s.io', 'networkpolicies', ALL_VERBS)] : []),
     ...(defaults.blockDrains ? [rule('policy', 'poddisruptionbudgets', ALL_VERBS)] : []),
-    ...(defaults.auth?._credentials.kind === 'external'
-      ? [rule('external-secrets.io', 'externalsecrets', ALL_VERBS)]
-      : []),
+    ...(defaults.auth?._credentials.kind === 'external' ? [rule(EXTERNAL_SECRETS, 'externalsecrets', ALL_VERBS)] : []),
     ...(defaults.jobRules ?? []),
   ];
 }

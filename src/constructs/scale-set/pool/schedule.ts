@@ -1,3 +1,4 @@
+import { getOrAdd } from '../../../manifests/values';
 import { checkText, IMAGE } from '../../../validation/formats';
 import { Report, show } from '../../../validation/problem';
 import { TIME_ZONE } from '../../../validation/time-zone';
@@ -90,12 +91,12 @@ export function ticksOf({ windows }: MinRunnersSchedule, otherwise: number): Tic
   const hours = new Map<string, number[]>();
   week.forEach((minRunners, at) => {
     if (at % 60 && minRunners === week[at - 1]) return;
-    append(hours, `${minRunners} ${at % 60} ${Math.floor(at / DAY)}`, Math.floor((at % DAY) / 60));
+    getOrAdd(hours, `${minRunners} ${at % 60} ${Math.floor(at / DAY)}`, () => []).push(Math.floor((at % DAY) / 60));
   });
   const days = new Map<string, number[]>();
   for (const [key, list] of hours) {
     const [minRunners, minute, day] = key.split(' ');
-    append(days, `${minRunners} ${minute} ${rangesOf(list)}`, Number(day));
+    getOrAdd(days, `${minRunners} ${minute} ${rangesOf(list)}`, () => []).push(Number(day));
   }
   return [...days].map(([key, list]) => {
     const [minRunners, minute, hour] = key.split(' ');
@@ -106,10 +107,6 @@ export function ticksOf({ windows }: MinRunnersSchedule, otherwise: number): Tic
 function minutesOf(time: string): number {
   const [hours, minutes] = time.split(':').map(Number);
   return hours * 60 + minutes;
-}
-
-function append(lists: Map<string, number[]>, key: string, value: number): void {
-  lists.set(key, [...(lists.get(key) ?? []), value]);
 }
 
 /** Rising numbers as cron writes them: `0-7,18-23`. */
