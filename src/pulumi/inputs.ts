@@ -74,7 +74,7 @@ export async function resolveInputs(args: unknown): Promise<ResolvedInputs> {
         isSecret || isInnerSecret,
       );
     }
-    if (pulumi.isUnknown(value)) return addSlot(new HiddenInput(path, undefined, false, isSecret));
+    if (pulumi.isUnknown(value)) return addHidden(new HiddenInput(path, undefined, false, isSecret));
     if (isDeferred(value)) {
       const resolved = [];
       for (const arg of value.__args()) resolved.push(await resolve(arg, path, isSecret));
@@ -83,7 +83,7 @@ export async function resolveInputs(args: unknown): Promise<ResolvedInputs> {
     if (!isContainer(value)) {
       if (!isSecret && (typeof value === 'string' || typeof value === 'number')) plainValues.push(value);
       return isSecret && value !== undefined && value !== null
-        ? addSlot(new HiddenInput(path, value, true, true))
+        ? addHidden(new HiddenInput(path, value, true, true))
         : value;
     }
     const children = [];
@@ -95,7 +95,7 @@ export async function resolveInputs(args: unknown): Promise<ResolvedInputs> {
     return withChildren(value, children);
   }
 
-  function addSlot(input: HiddenInput): HiddenInput {
+  function addHidden(input: HiddenInput): HiddenInput {
     hiddenInputs.push(input);
     return input;
   }

@@ -1,4 +1,4 @@
-import { checkExactlyOne, checkText, DNS_LABEL, HTTP_URL, TextFormat } from './formats';
+import { checkExactlyOne, checkText, DNS_LABEL, HTTP_URL, textFormat } from './formats';
 import { GITHUB_COM, originOf } from './github';
 import { Report, show } from './problem';
 import { tagOf } from '../upstream';
@@ -6,18 +6,10 @@ import { PROXIED_PORT } from '../upstream/legacy';
 
 const BUILT_IN_ROLES = ['admin', 'cluster-admin', 'edit', 'view'];
 
-export const URL_PATH: TextFormat = {
-  what: 'path',
-  test: (text) => /^\/\S*$/.test(text),
-  fix: 'write it like /metrics',
-};
+export const URL_PATH = textFormat('path', /^\/\S*$/, 'write it like /metrics');
 
-/** As Prometheus reads one. */
-export const SCRAPE_DURATION: TextFormat = {
-  what: 'duration',
-  test: (text) => /^0$|^(?=.)(\d+y)?(\d+w)?(\d+d)?(\d+h)?(\d+m)?(\d+s)?(\d+ms)?$/.test(text),
-  fix: 'write it like 30s or 1m',
-};
+const PROMETHEUS_DURATION = /^0$|^(?=.)(\d+y)?(\d+w)?(\d+d)?(\d+h)?(\d+m)?(\d+s)?(\d+ms)?$/;
+export const SCRAPE_DURATION = textFormat('duration', PROMETHEUS_DURATION, 'write it like 30s or 1m');
 
 /** For the name that a controller's Deployment and roles have. */
 export function checkControllerName(name: string, report: Report): void {
@@ -72,12 +64,8 @@ export function checkMetricsPort(
   const ports = [ownPort, port, ...(proxy ? [PROXIED_PORT] : [])];
   if (new Set(ports).size === ports.length) return;
   const inner = proxy ? `, and ${PROXIED_PORT} for the proxy` : '';
-  report(
-    [],
-    'port-taken',
-    `(${port}) or another port is used twice: the pod needs ${ownPort} too${inner}`,
-    'change one',
-  );
+  const message = `(${port}) or another port is used twice: the pod needs ${ownPort} too${inner}`;
+  report([], 'port-taken', message, 'change one');
 }
 
 /** For the image of the scale-set controller, whose pools are labelled `version`. */

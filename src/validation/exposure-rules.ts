@@ -1,4 +1,4 @@
-import { checkText, checkUnique, OBJECT_NAME } from './formats';
+import { checkText, checkTexts, checkUnique, OBJECT_NAME } from './formats';
 import { Report, show, within } from './problem';
 import { checkIngressPath, INGRESS_HOST, NETWORK } from './service-rules';
 import * as k8s from '../k8s';
@@ -32,9 +32,7 @@ export function checkService(service: Service, report: Report): void {
       inPort(['nodePort'], 'conflict', `(${nodePort}) needs another type`, 'set type to NodePort');
     }
   });
-  loadBalancerSourceRanges.forEach((range, index) =>
-    checkText(range, NETWORK, ['loadBalancerSourceRanges', index], report),
-  );
+  checkTexts(loadBalancerSourceRanges, NETWORK, ['loadBalancerSourceRanges'], report);
   if (loadBalancerSourceRanges.length && type !== 'LoadBalancer') {
     const fix = 'set type to LoadBalancer, or remove them';
     report(['loadBalancerSourceRanges'], 'conflict', `do not go with the type ${type}`, fix);

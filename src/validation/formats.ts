@@ -112,6 +112,10 @@ export function checkText(text: string | undefined | null, expected: TextFormat,
   }
 }
 
+export function checkTexts(texts: string[] | undefined, expected: TextFormat, path: Path, report: Report): void {
+  texts?.forEach((text, index) => checkText(text, expected, [...path, index], report));
+}
+
 export function checkLabels(labels: Record<string, string> | undefined, path: Path, report: Report): void {
   for (const [key, value] of Object.entries(labels ?? {})) {
     checkText(key, QUALIFIED_NAME, path, report);

@@ -1,6 +1,6 @@
 import { QUALIFIED_NAME } from './formats';
 import { Report, show } from './problem';
-import { amountOf } from './resources';
+import { amountOf, STANDARD_RESOURCES } from './resources';
 import { suggest } from './suggest';
 import * as k8s from '../k8s';
 
@@ -9,8 +9,10 @@ export type Quota = Record<string, string | number>;
 /** Amounts by the names that a quota has for them. */
 export type Usage = Record<string, number>;
 
-const COMPUTE = ['cpu', 'memory', 'ephemeral-storage'];
-const AMOUNTS = [...COMPUTE.flatMap((name) => [name, `requests.${name}`, `limits.${name}`]), 'requests.storage'];
+const AMOUNTS = [
+  ...STANDARD_RESOURCES.flatMap((name) => [name, `requests.${name}`, `limits.${name}`]),
+  'requests.storage',
+];
 const COUNTS = [
   ...['pods', 'configmaps', 'persistentvolumeclaims', 'replicationcontrollers', 'resourcequotas', 'secrets'],
   ...['services', 'services.loadbalancers', 'services.nodeports'],

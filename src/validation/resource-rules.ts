@@ -1,14 +1,14 @@
 import { REPEATED_KEY } from './container-rules';
 import { DNS_LABEL, OBJECT_NAME, QUALIFIED_NAME } from './formats';
 import { elementAt, Report, show, within } from './problem';
-import { amountOf } from './resources';
+import { amountOf, STANDARD_RESOURCES } from './resources';
 import { exactlyOne, orElse, ruleFor, uniqueBy, unlessBlank } from './rule-table';
 import { Rule } from './schema';
 import { suggest } from './suggest';
 import * as k8s from '../k8s';
 
 const COMPUTE = ['cpu', 'memory'];
-const STANDARD = [...COMPUTE, 'ephemeral-storage'];
+
 const HUGE_PAGES = 'hugepages-';
 
 /** The server rounds every amount up to thousandths, and compares those. */
@@ -26,11 +26,13 @@ function isHugePages(name: string): boolean {
 
 export function checkAmounts(amounts: Record<string, string | number>, report: Report): void {
   for (const [name, quantity] of Object.entries(amounts)) {
-    if (STANDARD.includes(name)) continue;
+    if (STANDARD_RESOURCES.includes(name)) continue;
     const isPossible = isDevice(name) ? !name.startsWith('requests.') : name.includes('/') || isHugePages(name);
     if (!isPossible || !QUALIFIED_NAME.test(name)) {
-      const likely = suggest(name, STANDARD);
-      const fix = likely ? `did you mean ${likely}?` : `use ${STANDARD.join(', ')} or a name like nvidia.com/gpu`;
+      const likely = suggest(name, STANDARD_RESOURCES);
+      const fix = likely
+        ? `did you mean ${likely}?`
+        : `use ${STANDARD_RESOURCES.join(', ')} or a name like nvidia.com/gpu`;
       report([name], 'invalid', 'is not a resource of a container', fix);
     } else if (isDevice(name) && thousandthsOf(quantity) % 1000) {
       report([name], 'invalid', `(${show(quantity)}) is part of a device`, 'use a whole number');

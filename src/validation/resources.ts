@@ -1,5 +1,7 @@
 import { Report, show } from './problem';
 
+export const STANDARD_RESOURCES = ['cpu', 'memory', 'ephemeral-storage'];
+
 const QUANTITY = /^([+-]?(?:\d+\.?\d*|\.\d+))([KMGTPE]i|[numkMGTPE]|[eE][+-]?\d+)?$/;
 const POWERS_OF_TEN: Record<string, number> = { n: -9, u: -6, m: -3, k: 3, M: 6, G: 9, T: 12, P: 15, E: 18 };
 

@@ -83,10 +83,8 @@ function admit(tenant: Tenant, team: Team, namespace: string): void {
   const [prop, wanted = Infinity] = most;
   if (wanted <= count) return;
   const given = wanted === Infinity ? 'is not set' : `is ${wanted}`;
-  warn(
-    owner,
-    `${formatPath(prop)} ${given}, but in namespace ${namespace} ${quoted} has room for ${count}; set it to that, or raise the quota`,
-  );
+  const room = `in namespace ${namespace} ${quoted} has room for ${count}`;
+  warn(owner, `${formatPath(prop)} ${given}, but ${room}; set it to that, or raise the quota`);
 }
 
 type Refuse = (code: 'quota' | 'pod-security', reason: string, fix: string) => void;
@@ -107,11 +105,8 @@ function checkPod(role: string, pod: PodTemplate, limits: NamespaceLimits, tenan
     // A pod that has resources as a whole need not state them for each container.
     const missing = pod.spec!.resources ? [] : unstated({ requests, limits: ceilings }, quota);
     if (missing.length) {
-      refuse(
-        'quota',
-        `its quota refuses ${container}, which has no ${missing.join(' or ')}`,
-        "set the team's defaultResources",
-      );
+      const reason = `its quota refuses ${container}, which has no ${missing.join(' or ')}`;
+      refuse('quota', reason, "set the team's defaultResources");
     }
     for (const [resource, ceiling] of Object.entries(ceilings)) {
       if (amountOf(requests[resource]) <= amountOf(ceiling)) continue;

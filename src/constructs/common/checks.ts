@@ -17,6 +17,10 @@ export function validate(construct: IConstruct, check: (report: Report) => void)
   if (problems.length) throw new ValidationError(construct.node.path, problems);
 }
 
+export function refuse(construct: IConstruct, ...problem: Parameters<Report>): void {
+  validate(construct, (report) => report(...problem));
+}
+
 /**
  * Throws unless the props have the declared shape and every string in them survives synthesis. It gives a copy, so
  * that what the caller changes later cannot reach the output unchecked.

@@ -2,7 +2,7 @@ import { COMMON_TYPES } from './checks';
 import { withoutUnset } from './merge';
 import { PodTemplate } from './pod-template';
 import * as k8s from '../../k8s';
-import { checkText, HTTP_URL, IMAGE } from '../../validation/formats';
+import { checkText, checkTexts, HTTP_URL, IMAGE } from '../../validation/formats';
 import { Report } from '../../validation/problem';
 import { checkThen, markAs, Types } from '../../validation/schema';
 
@@ -160,20 +160,15 @@ export class ContainerMode {
   public _check(report: Report): void {
     if (this._kind === 'none') return;
     // Pools read a default mode long after this check, so keep what was checked.
-    checkThen(
-      this._options,
-      OPTION_TYPES[this._kind],
-      // A job's pod is never stored in a custom resource, and the claim is checked again in the runner's.
-      { ...TYPES, isBuiltIn: this._kind !== 'dind' },
-      report,
-      () => (this._options = withoutUnset(this._options)),
-    );
+    const keep = (): unknown => (this._options = withoutUnset(this._options));
+    // A job's pod is never stored in a custom resource, and the claim is checked again in the runner's.
+    checkThen(this._options, OPTION_TYPES[this._kind], { ...TYPES, isBuiltIn: this._kind !== 'dind' }, report, keep);
   }
 }
 
 function checkDind({ image, registryMirrors }: DindOptions, report: Report): void {
   checkText(image, IMAGE, ['image'], report);
-  registryMirrors?.forEach((url, index) => checkText(url, HTTP_URL, ['registryMirrors', index], report));
+  checkTexts(registryMirrors, HTTP_URL, ['registryMirrors'], report);
 }
 
 /** The claim with its defaults filled in. */
@@ -185,10 +180,4 @@ export function claimOf(claim: k8s.PersistentVolumeClaimSpec | undefined): k8s.P
   };
 }
 
-const TYPES: Types = {
-  definitions: COMMON_TYPES.definitions,
-  rules: {
-    ...COMMON_TYPES.rules,
-    'props.DindOptions': checkDind,
-  },
-};
+const TYPES: Types = { ...COMMON_TYPES, rules: { ...COMMON_TYPES.rules, 'props.DindOptions': checkDind } };

@@ -7,7 +7,15 @@ import { ControllerProps } from './props';
 import { RunnerCrds } from './runner-crds';
 import { CrdGroup } from '../../crds';
 import { checkBudget, checkControllerName, checkOwnAccount } from '../../validation/controller-rules';
-import { checkLabels, checkMetadata, checkText, DNS_LABEL, OBJECT_NAME, REGISTRY } from '../../validation/formats';
+import {
+  checkLabels,
+  checkMetadata,
+  checkText,
+  checkTexts,
+  DNS_LABEL,
+  OBJECT_NAME,
+  REGISTRY,
+} from '../../validation/formats';
 import { Report, within } from '../../validation/problem';
 
 /** Checks what all controllers share. `name` is the name in force, and `container` names the main container. */
@@ -16,9 +24,7 @@ export function checkControllerProps(props: ControllerProps, name: string, conta
   checkPodProps(props, container, report);
   checkControllerName(name, report);
   checkText(props.namespace, DNS_LABEL, ['namespace'], report);
-  props.poolNamespaces?.forEach((namespace, index) =>
-    checkText(namespace, DNS_LABEL, ['poolNamespaces', index], report),
-  );
+  checkTexts(props.poolNamespaces, DNS_LABEL, ['poolNamespaces'], report);
   checkText(props.imageRegistry, REGISTRY, ['imageRegistry'], report);
   if (props.podDisruptionBudget) checkBudget(props.podDisruptionBudget, within(report, 'podDisruptionBudget'));
   checkLabels(props.selector, ['selector'], report);

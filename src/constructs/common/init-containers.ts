@@ -2,9 +2,7 @@ import { mergeFields, withoutUnset } from './merge';
 import { PodTemplate } from './pod-template';
 import * as k8s from '../../k8s';
 import { numericUserOf } from '../../upstream';
-
-/** What a quota can demand of every container. A device would go unused. */
-const COUNTED = ['cpu', 'memory', 'ephemeral-storage'];
+import { STANDARD_RESOURCES } from '../../validation/resources';
 
 /**
  * Gives the generated init containers of these names what `main` has and they lack, so that a quota, a policy or a node
@@ -26,8 +24,9 @@ export function initLike(main: k8s.Container, names: string[], template: PodTemp
   return { ...template, spec: { ...template.spec, initContainers } };
 }
 
+/** What a quota can demand of every container. A device would go unused. */
 function counted<Amount>(amounts: Record<string, Amount> = {}): Record<string, Amount> | undefined {
-  const entries = Object.entries(amounts).filter(([name]) => COUNTED.includes(name));
+  const entries = Object.entries(amounts).filter(([name]) => STANDARD_RESOURCES.includes(name));
   return entries.length ? Object.fromEntries(entries) : undefined;
 }
 

@@ -1,5 +1,5 @@
 import { Construct, IConstruct } from 'constructs';
-import { COMMON_TYPES, validate } from './checks';
+import { COMMON_TYPES, refuse, validate } from './checks';
 import { account, Emitter } from './emitter';
 import { withoutUnset } from './merge';
 import { nameFromId } from './names';
@@ -85,21 +85,17 @@ export class JobAccess {
     if (this.made) return this.made;
     const { emitter, pods } = this;
     const isolation = isolationOf(this.settings);
-    validate(emitter.scope, (report) => {
-      if (!isolation || isolation.apiServer) return;
+    if (isolation && !isolation.apiServer) {
       const message = 'is for calls to the API server, which networkIsolation blocks';
-      report([use], 'cut-off', message, 'set networkIsolation.apiServer');
-    });
+      refuse(emitter.scope, [use], 'cut-off', message, 'set networkIsolation.apiServer');
+    }
     const name = pods.jobAccount ?? jobAccountOf(pods.stem);
     if (!pods.jobAccount) {
       this.change(use, { spec: { serviceAccountName: name } });
       emitter.add('JobServiceAccount', 'v1/ServiceAccount', name);
     }
-    return (this.made = new Subject(emitter.scope, {
-      kind: 'ServiceAccount',
-      name,
-      namespace: emitter.shared.namespace,
-    }));
+    const { namespace } = emitter.shared;
+    return (this.made = new Subject(emitter.scope, { kind: 'ServiceAccount', name, namespace }));
   }
 
   public grant(rule: k8s.PolicyRule, options: GrantOptions = {}): void {

@@ -12,7 +12,7 @@ import {
   resolve,
 } from 'cdk8s';
 import { Construct, IConstruct, IDependable } from 'constructs';
-import { validate } from './checks';
+import { refuse, validate } from './checks';
 import { claim } from './claims';
 import { sortedCopy } from './plain';
 import { checkWritable } from './writable';
@@ -45,7 +45,7 @@ export class Manifest extends ApiObject {
     const first = claim(this.chart, `${this.kind}/${namespace}/${this.name}`, this)?.node.scope;
     if (first) {
       const message = `gives ${this.kind} ${show(this.name)}, as ${first.node.path} does`;
-      validate(scope, (report) => report(['name'], 'name-taken', message, 'set another name'));
+      refuse(scope, ['name'], 'name-taken', message, 'set another name');
     }
     this.dependOnChartsNotTheirObjects();
     this.watchMetadata();

@@ -1,5 +1,6 @@
 import { asRange, covers } from './cidr';
 import { Emitter } from './emitter';
+import { unlessEmpty } from './plain';
 import { NetworkDestination } from './pool-settings';
 
 type Labels = Record<string, string>;
@@ -56,7 +57,7 @@ function internetWithout(ranges: string[]): object[] {
   const closed = [...new Set([...ranges, ...ranges.filter((range) => covers('0.0.0.0/0', range)).map(throughNat64)])];
   return INTERNET.filter((cidr) => !closed.some((range) => covers(range, cidr))).map((cidr) => {
     const except = closed.filter((range) => covers(cidr, range));
-    return { ipBlock: { cidr, except: except.length ? except : undefined } };
+    return { ipBlock: { cidr, except: unlessEmpty(except) } };
   });
 }
 

@@ -2,9 +2,10 @@ import { afterReferences } from './env-order';
 import { mergeTemplates } from './merge';
 import { PodProps, PodTemplate } from './pod-template';
 import * as k8s from '../../k8s';
-import { checkLabels, checkText, ENV_NAME, IMAGE, OBJECT_NAME } from '../../validation/formats';
+import { checkLabels, checkText, checkTexts, ENV_NAME, IMAGE, OBJECT_NAME } from '../../validation/formats';
 import { containersOf } from '../../validation/pod-rules';
 import { formatPath, Path, Report } from '../../validation/problem';
+import { unlessEmpty } from './plain';
 
 /** The flat props and the template as one template, in which `container` names the main container. */
 export function templateOf(props: PodProps, container: string): PodTemplate {
@@ -33,7 +34,7 @@ export function envOf(variables: Record<string, string>): k8s.EnvVar[] {
 export function checkPodProps(props: PodProps, container: string, report: Report): void {
   checkText(props.image, IMAGE, ['image'], report);
   checkLabels(props.nodeSelector, ['nodeSelector'], report);
-  props.imagePullSecrets?.forEach((name, index) => checkText(name, OBJECT_NAME, ['imagePullSecrets', index], report));
+  checkTexts(props.imagePullSecrets, OBJECT_NAME, ['imagePullSecrets'], report);
   Object.keys(props.env ?? {}).forEach((name) => checkText(name, ENV_NAME, ['env'], report));
 
   const spec = props.template?.spec ?? {};
@@ -65,11 +66,5 @@ export function platformPlacement(
   // Managed clusters taint these nodes, to keep other pods off them.
   const arm =
     arch === 'arm64' ? [{ key: 'kubernetes.io/arch', operator: 'Equal', value: arch, effect: 'NoSchedule' }] : [];
-  const tolerations = [...arm, ...others];
-  return {
-    spec: {
-      nodeSelector: os || arch ? nodeSelector : undefined,
-      tolerations: tolerations.length ? tolerations : undefined,
-    },
-  };
+  return { spec: { nodeSelector: unlessEmpty(nodeSelector), tolerations: unlessEmpty([...arm, ...others]) } };
 }

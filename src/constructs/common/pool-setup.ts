@@ -1,5 +1,6 @@
 import { Chart } from 'cdk8s';
-import { Construct } from 'constructs';
+import * as k8s from '../../k8s';
+import { Construct, IConstruct } from 'constructs';
 import { Emitter, emitterFor } from './emitter';
 import { addNamespace } from './namespace';
 import { checkIsolation } from './network-needs';
@@ -7,28 +8,43 @@ import { checkPodProps } from './pod-props';
 import { PoolProps } from './props';
 import { checkMetadata, checkText, DNS_LABEL, OBJECT_NAME } from '../../validation/formats';
 import { Path, PathSegment, Report, show, within } from '../../validation/problem';
+import { checkSameCluster } from './cluster-chart';
+import { ModeKind } from './container-mode';
 
-/** Where a controller is, and the namespaces that it watches; none means all. */
-export interface ControllerNamespaces {
+/** Where a controller of any kind is, and what it is confined to. */
+export interface ControllerPlace {
   readonly namespace: string;
-  readonly watched: string[];
+  readonly watchNamespace?: string;
+  readonly watchNamespaces?: string[];
 }
 
-export function poolNamespaceOf(
-  pool: Construct,
-  props: PoolProps,
-  { namespace, watched }: ControllerNamespaces,
-): string {
-  return props.namespace ?? Chart.of(pool).namespace ?? watched[0] ?? namespace;
+/** The namespaces that a controller watches; none means all. */
+export function watchedBy({ watchNamespace, watchNamespaces = [] }: ControllerPlace): string[] {
+  return watchNamespace ? [watchNamespace] : watchNamespaces;
 }
 
-/** Checks what all pools share. `namespace` is the one in force. */
+export function poolNamespaceOf(pool: Construct, props: PoolProps & { controller: ControllerPlace }): string {
+  return props.namespace ?? Chart.of(pool).namespace ?? watchedBy(props.controller)[0] ?? props.controller.namespace;
+}
+
+/** Whether a pool is in its controller's namespace though nobody chose that. */
+export function fallsBesideController(pool: Construct, props: PoolProps & { controller: ControllerPlace }): boolean {
+  return !props.namespace && !Chart.of(pool).namespace && poolNamespaceOf(pool, props) === props.controller.namespace;
+}
+
+export function checkWindows(mode: ModeKind = 'none', runner: k8s.Container, report: Report): void {
+  if (mode !== 'none')
+    report(['containerMode'], 'unsupported', `(${mode}) needs Linux`, 'use ContainerMode.none() on Windows');
+  if (!runner.image) report(['image'], 'required', 'is missing, and upstream has none for Windows', 'name your own');
+}
+
+/** Checks what legacy and garo pools share. */
 export function checkPoolProps(
-  props: PoolProps,
-  namespace: string,
-  { watched }: ControllerNamespaces,
+  pool: Construct,
+  props: PoolProps & { controller: ControllerPlace & IConstruct },
   report: Report,
 ): void {
+  const [namespace, watched] = [poolNamespaceOf(pool, props), watchedBy(props.controller)];
   checkMetadata(props, report);
   checkPodProps(props, 'runner', report);
   if (props.networkIsolation) checkIsolation(props.networkIsolation, within(report, 'networkIsolation'));
@@ -38,6 +54,7 @@ export function checkPoolProps(
     const message = `(${show(namespace)}) is not watched by the controller`;
     report(['namespace'], 'unwatched-namespace', message, `use ${watched.join(' or ')}`);
   }
+  checkSameCluster(pool, props.controller, report);
 }
 
 /** Adds the Namespace if the props ask for it, and gives an emitter for the pool's objects. */

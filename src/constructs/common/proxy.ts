@@ -16,13 +16,8 @@ export function proxyEnv(proxy: ProxyConfig): k8s.EnvVar[] {
       valueFrom: { secretKeyRef: { name: secret, key } },
     }));
     const [user, password] = credentials.map((variable) => `$(${variable.name})`);
-    return [
-      ...credentials,
-      ...inBothCases(
-        name,
-        url.replace('//', () => `//${user}:${password}@`),
-      ),
-    ];
+    const signedIn = url.replace('//', () => `//${user}:${password}@`);
+    return [...credentials, ...inBothCases(name, signedIn)];
   });
   return [...env, ...(proxy.noProxy?.length ? inBothCases('NO_PROXY', proxy.noProxy.join(',')) : [])];
 }

@@ -1,6 +1,6 @@
 import { Chart } from 'cdk8s';
 import { Construct } from 'constructs';
-import { COMMON_TYPES, validate, validateProps } from './checks';
+import { COMMON_TYPES, refuse, validate, validateProps } from './checks';
 import { claim, claimShared } from './claims';
 import { ARGO_SYNC_OPTIONS, ARGO_SYNC_WAVE, FLUX_PRUNE, GARDENER_SKIP_HEALTH_CHECK } from './gitops';
 import { Manifest } from './manifest';
@@ -98,15 +98,13 @@ export class RunnerCrds extends Construct {
       new RunnerCrds(controller, 'Crds', { ...crdOptions, group, version });
     } else if (crdOptions) {
       const cause = first ? `${first.node.path} emits the CRDs` : 'includeCrds is false';
-      validate(controller, (report) =>
-        report(['crdOptions'], 'no-effect', `does nothing, since ${cause}`, 'move it to the CRDs'),
-      );
+      refuse(controller, ['crdOptions'], 'no-effect', `does nothing, since ${cause}`, 'move it to the CRDs');
     }
     const emitted = first && ((first.node.tryFindChild('Crds') ?? first) as RunnerCrds)._version;
     if (version && emitted && !crdsServe(emitted, version)) {
       const message = `(${version}) needs fields that the CRDs of ${emitted} lack, and ${first.node.path} emits those`;
       const fix = `declare RunnerCrds first, with version ${version}`;
-      validate(controller, (report) => report(['version'], 'controller-version', message, fix));
+      refuse(controller, ['version'], 'controller-version', message, fix);
     }
   }
 

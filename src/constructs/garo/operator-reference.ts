@@ -1,6 +1,6 @@
 import { Construct, IConstruct } from 'constructs';
 import { GARO_TYPES } from './types';
-import { checkText, checkUnique, DNS_LABEL, HTTP_URL, REGISTRY } from '../../validation/formats';
+import { checkText, checkTexts, checkUnique, DNS_LABEL, HTTP_URL, REGISTRY } from '../../validation/formats';
 import { originOf } from '../../validation/github';
 import { Report } from '../../validation/problem';
 import { markAs } from '../../validation/schema';
@@ -54,7 +54,7 @@ export function checkWatchedAndServer(
   { watchNamespaces, serverUrl }: Partial<GaroOperatorAttributes>,
   report: Report,
 ): void {
-  watchNamespaces?.forEach((name, index) => checkText(name, DNS_LABEL, ['watchNamespaces', index], report));
+  checkTexts(watchNamespaces, DNS_LABEL, ['watchNamespaces'], report);
   checkUnique(watchNamespaces, (name) => name, ['watchNamespaces'], report);
   checkText(serverUrl, HTTP_URL, ['serverUrl'], report);
 }

@@ -16,7 +16,7 @@ import { checkText, HTTP_URL } from '../../validation/formats';
 import { GITHUB_COM, originOf } from '../../validation/github';
 import { Report, within } from '../../validation/problem';
 import { markAs } from '../../validation/schema';
-import { validate, validateProps } from '../common/checks';
+import { refuse, validate, validateProps } from '../common/checks';
 import { claim } from '../common/claims';
 import { addFoundation, checkAuthSecret, checkControllerProps, isInline } from '../common/controller';
 import { addDeployment, credentialsAnnotation } from '../common/deployment';
@@ -26,6 +26,7 @@ import { AuthSupport } from '../common/github-auth';
 import { addServiceMonitor, checkServiceMonitor } from '../common/monitors';
 import { inRegistry, nameFromId } from '../common/names';
 import { envOf, mainContainerOf, templateOf } from '../common/pod-props';
+import { named } from '../../upstream';
 
 /** The image names its user, and the kubelet can tell that it is not root only from a number. */
 const USER = 65532;
@@ -58,16 +59,14 @@ export class GaroOperator extends Construct implements IGaroOperator {
     const name = (this.name = props.name ?? nameFromId(id, 55));
     const namespace = (this.namespace = props.namespace ?? Chart.of(this).namespace ?? garo.DEFAULT_NAMESPACE);
     validate(this, (report) => checkOperator(props, name, report));
-    validate(this, (report) => {
-      const first = claim(Chart.of(this), `garo lease ${namespace}`, this);
-      if (first) {
-        const message = `is that of ${first.node.path}, and only one operator there can lead`;
-        report(['namespace'], 'rival-controllers', message, 'set another');
-      }
-    });
+    const first = claim(Chart.of(this), `garo lease ${namespace}`, this);
+    if (first) {
+      const message = `is that of ${first.node.path}, and only one operator there can lead`;
+      refuse(this, ['namespace'], 'rival-controllers', message, 'set another');
+    }
 
     const { env, envFrom } = mainContainerOf(props, garo.CONTAINER);
-    this.hasApp = Boolean(props.auth || envFrom?.length || env?.some((own) => own.name === garo.VARIABLES.privateKey));
+    this.hasApp = Boolean(props.auth || envFrom?.length || named(env, garo.VARIABLES.privateKey));
     this.watchNamespaces = props.watchNamespaces ?? [];
     this.serverUrl = originOf(props.serverUrl);
     this.imageRegistry = props.imageRegistry;

@@ -14,7 +14,6 @@ import { checkThen } from '../../validation/schema';
 import { admitPods } from '../common/admission';
 import { validate, validateProps } from '../common/checks';
 import { indexPool } from '../common/claims';
-import { checkSameCluster } from '../common/cluster-chart';
 import { AuthSupport } from '../common/github-auth';
 import { POOL_WAVE } from '../common/gitops';
 import { JobAccess } from '../common/job-access';
@@ -49,12 +48,11 @@ export class GaroRunnerPool extends RunnerPoolBase {
     super(scope, id);
     props = validateProps(this, props, 'GaroRunnerPoolProps', { ...GARO_TYPES, context: AUTH });
     const { controller, auth, tokenKey = TOKEN_KEY } = props;
-    const namespaces = { namespace: controller.namespace, watched: controller.watchNamespaces };
-    const namespace = (this.namespace = poolNamespaceOf(this, props, namespaces));
+
+    const namespace = (this.namespace = poolNamespaceOf(this, props));
     const name = (this.name = props.name ?? nameFromId(id, GARO_NAME_LIMIT - '-pod-'.length));
     validate(this, (report) => {
-      checkPoolProps(props, namespace, namespaces, report);
-      checkSameCluster(this, controller, report);
+      checkPoolProps(this, props, report);
       checkForGaro(props, report);
       checkJobHooks(props, mainContainerOf(props, 'runner'), false, report);
     });

@@ -12,6 +12,7 @@ import { hashOf, inRegistry } from '../common/names';
 import { envOf, templateOf } from '../common/pod-props';
 import { scaleDownTemplate } from '../common/protection';
 import { proxyTemplate } from '../common/proxy';
+import { unlessEmpty } from '../common/plain';
 
 /** The operator injects nothing, so the pod gets all that it needs to register. */
 export function runnerPodOf(name: string, props: GaroRunnerPoolProps): k8s.PodTemplateSpec {
@@ -63,7 +64,7 @@ function dindOf(options: DindOptions, given: PodTemplate, runnerImage: string, r
   const docker = {
     name: 'docker',
     image: daemonImageOf(options, registry),
-    args: args.length ? args : undefined,
+    args: unlessEmpty(args),
     env: envOf(certificates),
     resources: options.resources,
     securityContext: { privileged: true },

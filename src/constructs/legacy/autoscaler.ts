@@ -11,6 +11,7 @@ import {
 } from '../../validation/legacy';
 import { Path, Report } from '../../validation/problem';
 import { asProps } from '../common/pool-setup';
+import { unlessEmpty } from '../common/plain';
 
 /** An autoscaler's spec, but for its target and credentials. */
 export function autoscalerSpecOf(options: AutoscalingOptions): legacy.HorizontalRunnerAutoscalerSpec {
@@ -28,7 +29,7 @@ export function autoscalerSpecOf(options: AutoscalingOptions): legacy.Horizontal
     minReplicas: options.minRunners ?? (needsRunnerToGrow(options) ? 1 : 0),
     maxReplicas: options.maxRunners,
     scaleDownDelaySecondsAfterScaleOut: scaleDownDelay === undefined ? undefined : secondsOf(scaleDownDelay),
-    metrics: metrics.length ? metrics : undefined,
+    metrics: unlessEmpty(metrics),
     scaleUpTriggers: webhook && [{ githubEvent: { workflowJob: {} }, ...webhook }],
     scheduledOverrides: scheduledOverrides?.map(({ minRunners, frequency, untilTime, ...period }) => ({
       ...period,

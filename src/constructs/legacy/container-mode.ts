@@ -10,6 +10,7 @@ import { flags } from '../common/deployment';
 import { daemonChanges, daemonImageOf, ROOTLESS_SOCKET, runnerUserOf } from '../common/docker-daemon';
 import { mergeTemplates, withoutUnset } from '../common/merge';
 import { mainContainerOf, templateOf } from '../common/pod-props';
+import { unlessEmpty } from '../common/plain';
 
 const CLAIM_FIELDS = ['storageClassName', 'accessModes', 'resources'];
 
@@ -40,12 +41,8 @@ export function checkLegacyMode(props: LegacyPoolProps, outer: Report): void {
 
   if (!inRunner) return;
   if (kind !== 'dind') {
-    return outer(
-      ['dockerdWithinRunnerContainer'],
-      'conflict',
-      'needs a daemon',
-      'set containerMode to ContainerMode.dind()',
-    );
+    const fix = 'set containerMode to ContainerMode.dind()';
+    return outer(['dockerdWithinRunnerContainer'], 'conflict', 'needs a daemon', fix);
   }
   const ofSidecar = keysSet(options).filter((key) =>
     key === 'registryMirrors' ? options[key]!.length > 1 : key !== 'mtu' && Reflect.get(options, key),
@@ -77,11 +74,9 @@ export function expandMode(props: LegacyPoolProps): { config: legacy.RunnerConfi
   const args = [...flags(own), ...extraArgs];
   const defaults = RUNNER_DEFAULTS.get(props.controller);
   const image = rootless ? daemonImageOf(options, defaults?.imageRegistry) : options.image;
-  const docker = { name: 'docker', image, resources, args: args.length ? args : undefined };
-  const user = runnerUserOf(
-    templateOf(props, 'runner'),
-    runnerUserIn(mainContainerOf(props, 'runner').image ?? defaults?.images?.runner),
-  );
+  const docker = { name: 'docker', image, resources, args: unlessEmpty(args) };
+  const ofImage = runnerUserIn(mainContainerOf(props, 'runner').image ?? defaults?.images?.runner);
+  const user = runnerUserOf(templateOf(props, 'runner'), ofImage);
   const names = { container: 'docker', workVolume: 'work', socketVolume: 'var-run' };
   // The controller gives a rootless daemon its MTU.
   const changes = daemonChanges({ ...options, mtu: undefined }, names, user);

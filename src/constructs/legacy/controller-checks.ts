@@ -12,11 +12,12 @@ import {
 } from '../../validation/controller-rules';
 import { checkDuration } from '../../validation/duration';
 import { checkIngress, checkService } from '../../validation/exposure-rules';
-import { checkText, DNS_LABEL, HTTP_URL, IMAGE, OBJECT_NAME } from '../../validation/formats';
+import { checkText, checkTexts, DNS_LABEL, HTTP_URL, IMAGE, OBJECT_NAME } from '../../validation/formats';
 import { Report, within } from '../../validation/problem';
 import { checkAuthSecret, checkControllerProps, isInline } from '../common/controller';
 import { checkServiceMonitor } from '../common/monitors';
 import { mainContainerOf } from '../common/pod-props';
+import { variableIn, selects } from '../../upstream';
 
 export const ADMISSION_PORT = 9443;
 
@@ -38,9 +39,7 @@ export function checkLegacyController(props: LegacyControllerProps, resolved: Re
 
   for (const key of ['image', 'dockerImage'] as const) checkText(runners[key], IMAGE, ['runnerDefaults', key], report);
   checkText(runners.dockerRegistryMirror, HTTP_URL, ['runnerDefaults', 'dockerRegistryMirror'], report);
-  runners.imagePullSecrets?.forEach((secret, index) =>
-    checkText(secret, OBJECT_NAME, ['runnerDefaults', 'imagePullSecrets', index], report),
-  );
+  checkTexts(runners.imagePullSecrets, OBJECT_NAME, ['runnerDefaults', 'imagePullSecrets'], report);
 
   checkText(props.leaderElectionId, OBJECT_NAME, ['leaderElectionId'], report);
   checkLeaderElection(leaderElection, replicas, within(report, 'leaderElection'));
@@ -93,15 +92,14 @@ function checkServer(
   checkControllerProps(options, name, program, report);
   checkProcess(name, options, EVENT_PORT, report);
   checkAuthSecret(options, 'value' in options.secret._source || isInline(options.auth), report);
-  if (mainContainerOf(options, program).env?.some((variable) => variable.name === SIGNATURE_VARIABLE)) {
+  if (variableIn(mainContainerOf(options, program), SIGNATURE_VARIABLE)) {
     const message = `or template sets ${SIGNATURE_VARIABLE}, which would override secret`;
     report(['env'], 'overridden', message, 'use secret alone');
   }
   if (options.service) checkService(options.service, within(report, 'service'));
   if (options.ingress) checkIngress(options.ingress, within(report, 'ingress'));
 
-  const covers = (a: object, b: Record<string, string>): boolean => Object.entries(a).every(([k, v]) => b[k] === v);
-  if (others.some((other) => covers(other, selector) || covers(selector, other))) {
+  if (others.some((other) => selects({ matchLabels: other }, selector) || selects({ matchLabels: selector }, other))) {
     const message = 'overlaps that of the controller or its other server';
     report(['selector'], 'selector-overlap', message, 'give each a label value of its own');
   }

@@ -15,13 +15,14 @@ import { DIND_IMAGE } from '../../upstream';
 import { CERTIFICATE_FOLDER, DEFAULT_LEASE, DEFAULT_NAMESPACE, FLAGS, RUNNER_IMAGE } from '../../upstream/legacy';
 import { originOf } from '../../validation/github';
 import { markAs } from '../../validation/schema';
-import { validate, validateProps } from '../common/checks';
+import { refuse, validate, validateProps } from '../common/checks';
 import { claim } from '../common/claims';
 import { addFoundation } from '../common/controller';
 import { flags } from '../common/deployment';
 import { account, Emitter, emitterFor } from '../common/emitter';
 import { inRegistry, nameFromId } from '../common/names';
 import { isApp } from '../common/start-checks';
+import { watchedBy } from '../common/pool-setup';
 
 /** Leaves room for `-actions-metrics-server`. */
 const NAME_FROM_ID_LIMIT = 40;
@@ -54,11 +55,8 @@ export class LegacyController extends Construct implements ILegacyController {
   constructor(scope: Construct, id: string, props: LegacyControllerProps) {
     super(scope, id);
     markAs(this, 'ILegacyController');
-    props = validateProps(this, props, 'LegacyControllerProps', {
-      ...LEGACY_TYPES,
-      context: CONTROLLER_AUTH,
-      isBuiltIn: true,
-    });
+    const types = { ...LEGACY_TYPES, context: CONTROLLER_AUTH, isBuiltIn: true };
+    props = validateProps(this, props, 'LegacyControllerProps', types);
     const name = (this.name = props.name ?? nameFromId(id, NAME_FROM_ID_LIMIT));
     const selector = props.selector ?? selectorFor(name);
     const servers = serversOf(name, props);
@@ -75,13 +73,9 @@ export class LegacyController extends Construct implements ILegacyController {
     this.webhookServiceName = suffixed(name, '-webhook');
     if (props.leaderElection !== false) this.claimLease(props.leaderElectionId);
 
-    const { namespace, serviceAccountName, watchNamespace } = this;
+    const { namespace, serviceAccountName } = this;
     const emitter = emitterFor(this, namespace, props);
-    addFoundation(emitter, props, {
-      group: 'legacy',
-      serviceAccountName,
-      watched: watchNamespace ? [watchNamespace] : [],
-    });
+    addFoundation(emitter, props, { group: 'legacy', serviceAccountName, watched: watchedBy(this) });
     addControllerRbac(emitter, name, account(namespace, serviceAccountName), props);
 
     const { auth, authSecretName = `${name}-github` } = props;
@@ -118,25 +112,15 @@ export class LegacyController extends Construct implements ILegacyController {
   private claimLease(lease = DEFAULT_LEASE): void {
     const first = claim(Chart.of(this), `lease ${this.namespace}/${lease}`, this);
     if (!first) return;
-    validate(this, (report) =>
-      report(
-        ['leaderElectionId'],
-        'rival-controllers',
-        `("${lease}") is also that of ${first.node.path}`,
-        'set another',
-      ),
-    );
+    const message = `("${lease}") is also that of ${first.node.path}`;
+    refuse(this, ['leaderElectionId'], 'rival-controllers', message, 'set another');
   }
 
   /** Gives the name of the certificate's Secret. */
   private addAdmission(emitter: Emitter, selector: Record<string, string>, props: LegacyControllerProps): string {
     const { name, namespace, watchNamespace, webhookServiceName } = this;
-    const {
-      port = ADMISSION_PORT,
-      timeoutSeconds = 10,
-      serviceType,
-      serviceAnnotations,
-    } = props.admissionWebhook ?? {};
+    const options = props.admissionWebhook ?? {};
+    const { port = ADMISSION_PORT, timeoutSeconds = 10, serviceType, serviceAnnotations } = options;
     const spec = { type: serviceType, selector, ports: [{ name: 'https', port: 443, targetPort: port }] };
     const meta = { labels: selector, annotations: serviceAnnotations };
     emitter.add('WebhookService', 'v1/Service', webhookServiceName, { spec }, meta);
@@ -147,13 +131,8 @@ export class LegacyController extends Construct implements ILegacyController {
     const configurations = { Mutating: mutatingWebhooks(target), Validating: validatingWebhooks(target) };
     for (const [kind, webhooks] of Object.entries(configurations)) {
       const type = `admissionregistration.k8s.io/v1/${kind}WebhookConfiguration`;
-      emitter.add(
-        `${kind}Webhooks`,
-        type,
-        `${name}-${kind.toLowerCase()}-webhook-configuration`,
-        { webhooks },
-        { annotations },
-      );
+      const objectName = `${name}-${kind.toLowerCase()}-webhook-configuration`;
+      emitter.add(`${kind}Webhooks`, type, objectName, { webhooks }, { annotations });
     }
     return secretName;
   }

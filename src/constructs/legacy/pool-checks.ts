@@ -1,4 +1,3 @@
-import { Chart } from 'cdk8s';
 import { Construct, IConstruct } from 'constructs';
 import { checkLegacyMode } from './container-mode';
 import { LegacyPoolProps } from './pool-props';
@@ -6,44 +5,22 @@ import { checkText, LABEL_VALUE } from '../../validation/formats';
 import { GITHUB_COM } from '../../validation/github';
 import { checkSelectorOverlap, checkSelectorTerms, LegacyPool, SelectorIndex } from '../../validation/legacy';
 import { Report, show, within } from '../../validation/problem';
-import { validate } from '../common/checks';
 import { indexPool } from '../common/claims';
-import { checkSameCluster } from '../common/cluster-chart';
 import { checkJobHooks } from '../common/job-hooks';
 import { mainContainerOf } from '../common/pod-props';
-import { checkPoolProps, ControllerNamespaces } from '../common/pool-setup';
+import { checkPoolProps, checkWindows, fallsBesideController } from '../common/pool-setup';
 
-export function validateLegacyPoolProps(
-  pool: Construct,
-  props: LegacyPoolProps,
-  namespace: string,
-  namespaces: ControllerNamespaces,
-): void {
-  validate(pool, (report) => {
-    checkPoolProps(props, namespace, namespaces, report);
-    checkText(props.name, LABEL_VALUE, ['name'], report);
-    checkSelectorTerms(props.selector, within(report, 'selector'));
-    checkSameCluster(pool, props.controller, report);
-    checkLegacyMode(props, report);
-    checkController(props, report);
-    checkWindows(props, report);
-    checkJobHooks(props, mainContainerOf(props, 'runner'), props.os === 'windows', report);
-    const isImplied = !props.namespace && !Chart.of(pool).namespace;
-    if (isImplied && namespace === namespaces.namespace && props.containerMode?._kind === 'kubernetes') {
-      const message = "is missing, and in the controller's namespace these runners could read its credentials";
-      report(['namespace'], 'exposed-credentials', message, 'give the pool a namespace of its own');
-    }
-  });
-}
-
-function checkWindows(props: LegacyPoolProps, report: Report): void {
-  if (props.os !== 'windows') return;
-  const mode = props.containerMode?._kind ?? 'none';
-  if (mode !== 'none') {
-    report(['containerMode'], 'unsupported', `(${mode}) needs Linux`, 'use ContainerMode.none() on Windows');
-  }
-  if (!mainContainerOf(props, 'runner').image) {
-    report(['image'], 'required', 'is missing, and upstream has none for Windows', 'name your own');
+export function checkLegacyPoolProps(pool: Construct, props: LegacyPoolProps, report: Report): void {
+  checkPoolProps(pool, props, report);
+  checkText(props.name, LABEL_VALUE, ['name'], report);
+  checkSelectorTerms(props.selector, within(report, 'selector'));
+  checkLegacyMode(props, report);
+  checkController(props, report);
+  checkJobHooks(props, mainContainerOf(props, 'runner'), props.os === 'windows', report);
+  if (props.os === 'windows') checkWindows(props.containerMode?._kind, mainContainerOf(props, 'runner'), report);
+  if (props.containerMode?._kind === 'kubernetes' && fallsBesideController(pool, props)) {
+    const message = "is missing, and in the controller's namespace these runners could read its credentials";
+    report(['namespace'], 'exposed-credentials', message, 'give the pool a namespace of its own');
   }
 }
 

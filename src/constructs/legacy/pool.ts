@@ -4,7 +4,7 @@ import { autoscalerSpecOf, checkAsScaling } from './autoscaler';
 import { expandMode } from './container-mode';
 import { POOL_AUTH } from './credentials';
 import { withPlatformLabels } from './platform-labels';
-import { checkAmongPools, validateLegacyPoolProps } from './pool-checks';
+import { checkAmongPools, checkLegacyPoolProps } from './pool-checks';
 import { PoolParts } from './pool-parts';
 import { LegacyPoolProps } from './pool-props';
 import { jobPodsOf, podsPerJob } from './protection';
@@ -12,14 +12,21 @@ import { validateStart } from './start-checks';
 import { LEGACY_TYPES } from './types';
 import * as legacy from '../../apis/legacy';
 import * as k8s from '../../k8s';
-import { API_VERSION, KUBERNETES_MODE_RULES, NAME_LIMIT, REPORT_STATUS } from '../../upstream/legacy';
+import {
+  API_VERSION,
+  AUTOSCALER,
+  KUBERNETES_MODE_RULES,
+  NAME_LIMIT,
+  REPORT_STATUS,
+  SERVER_KEYS,
+} from '../../upstream/legacy';
 import { checkLegacyPool, LegacyPool, matchesJobLabels } from '../../validation/legacy';
 import { Report, within } from '../../validation/problem';
 import { checkThen } from '../../validation/schema';
 import { admitPods } from '../common/admission';
 import { validate, validateProps } from '../common/checks';
 import { clusterOf } from '../common/cluster-chart';
-import { account, Emitter } from '../common/emitter';
+import { account, Emitter, Meta } from '../common/emitter';
 import { ARGO_SYNC_WAVE, keptForRunners, POOL_WAVE } from '../common/gitops';
 import { checkJobPodsReached, JobAccess } from '../common/job-access';
 import { jobHooksTemplate } from '../common/job-hooks';
@@ -63,12 +70,8 @@ export function addLegacyPool<Props extends LegacyPoolProps>(
   const { kind } = type;
   const props = validateProps(pool, given, `${kind}Props`, { ...LEGACY_TYPES, context: POOL_AUTH });
   const { controller } = props;
-  const namespaces = {
-    namespace: controller.namespace,
-    watched: controller.watchNamespace ? [controller.watchNamespace] : [],
-  };
-  const namespace = poolNamespaceOf(pool, props, namespaces);
-  validateLegacyPoolProps(pool, props, namespace, namespaces);
+  const namespace = poolNamespaceOf(pool, props);
+  validate(pool, (report) => checkLegacyPoolProps(pool, props, report));
 
   const name = props.name ?? nameFromId(pool.node.id, NAME_LIMIT[kind]);
   const options = withoutUnset(props.scaling?._choice.options);
@@ -106,14 +109,8 @@ export function addLegacyPool<Props extends LegacyPoolProps>(
   addProtection(emitter, props, jobPods);
   const guard: Guard = (patchedObject, patched, report) => patched && checkWhole(patchedObject, report);
   const body = { spec: type.written?.(spec) ?? spec };
-  const apiObject = emitter.add(
-    'Resource',
-    `${API_VERSION}/${kind}`,
-    name,
-    body,
-    { annotations: { ...POOL_WAVE, ...props.annotations } },
-    guard,
-  );
+  const inWave = (wave: object): Meta => ({ annotations: { ...wave, ...props.annotations } });
+  const apiObject = emitter.add('Resource', `${API_VERSION}/${kind}`, name, body, inWave(POOL_WAVE), guard);
   orderAfter(apiObject, (controller as { apiObject?: ApiObject }).apiObject);
   const change = (over: PodTemplate): void => {
     const template = mergeTemplates(parts.template, over) as PoolParts['template'];
@@ -124,22 +121,13 @@ export function addLegacyPool<Props extends LegacyPoolProps>(
     const subjects = [account(namespace, template.spec.serviceAccountName!)];
     emitter.grant('Status', { name: `${jobPods.stem}-status`, rules: [REPORT_STATUS], subjects });
   };
-  const added = {
-    apiObject,
-    runsOnLabels: selfHosted(props),
-    jobs: new JobAccess(emitter, props, { ...jobPods, change }),
-  };
+  const jobs = new JobAccess(emitter, props, { ...jobPods, change });
+  const added = { apiObject, runsOnLabels: selfHosted(props), jobs };
   if (!autoscaler) return added;
 
   // The webhook server indexes an autoscaler by its pool's scope, so the pool must exist first.
-  const meta = { annotations: { [ARGO_SYNC_WAVE]: '2', ...props.annotations } };
-  const scaler = emitter.add(
-    'Autoscaler',
-    `${API_VERSION}/HorizontalRunnerAutoscaler`,
-    autoscaler.metadata.name,
-    { spec: autoscaler.spec },
-    meta,
-  );
+  const [scalerType, meta] = [`${API_VERSION}/${AUTOSCALER.kind}`, inWave({ [ARGO_SYNC_WAVE]: '2' })];
+  const scaler = emitter.add('Autoscaler', scalerType, autoscaler.metadata.name, { spec: autoscaler.spec }, meta);
   scaler.addDependency(apiObject);
   return { ...added, autoscaler: scaler };
 }
@@ -189,13 +177,8 @@ function partsOf(name: string, props: LegacyPoolProps, scaling?: legacy.Horizont
   };
   const generated = mergeTemplates(own, mode.template, platformPlacement(props));
   const proxy = proxyTemplate(props.proxy, generated);
-  const template = mergeTemplates(
-    generated,
-    proxy,
-    scaleDownTemplate(props),
-    jobHooksTemplate(props),
-    templateOf(props, 'runner'),
-  ) as PoolParts['template'];
+  const layers = [proxy, scaleDownTemplate(props), jobHooksTemplate(props), templateOf(props, 'runner')];
+  const template = mergeTemplates(generated, ...layers) as PoolParts['template'];
   const labels =
     scaling && matchesJobLabels(scaling)
       ? withPlatformLabels(props.runnerLabels ?? [], template.spec)
@@ -220,7 +203,8 @@ function addDependencies(emitter: Emitter, name: string, props: LegacyPoolProps,
   const { auth, controller, containerMode } = props;
   const { serverUrl } = props.github._target;
   const secretData = auth?._secretData;
-  const beside: Record<string, string> = serverUrl === controller.serverUrl ? {} : { github_enterprise_url: serverUrl };
+  const beside: Record<string, string> =
+    serverUrl === controller.serverUrl ? {} : { [SERVER_KEYS.enterpriseUrl]: serverUrl };
   const meta = { annotations: keptForRunners(props.annotations) };
   if (secretData) emitter.secret('Secret', `${name}-github`, { ...secretData, ...beside }, meta);
   auth?._addExternalSecret(emitter, { name: `${name}-github`, beside });

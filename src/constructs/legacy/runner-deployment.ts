@@ -12,6 +12,7 @@ import { SHORTHANDS } from '../../validation/legacy/stated-pod';
 import { Report } from '../../validation/problem';
 import { JobAccess } from '../common/job-access';
 import { RunnerPoolBase } from '../common/runner-pool';
+import { unlessEmpty } from '../common/plain';
 
 const KIND: PoolKind<RunnerDeploymentProps> = {
   kind: 'RunnerDeployment',
@@ -75,6 +76,6 @@ function written(spec: legacy.RunnerDeploymentSpec): legacy.RunnerDeploymentSpec
   const movesSocket = runner.volumeMounts?.some(({ name }) => name === 'var-run');
   const main =
     !movesSocket && fields.every(([shorthand]) => shorthand) ? Object.fromEntries(fields) : { containers: special };
-  const runnerSpec = { ...rest, image, ...main, sidecarContainers: sidecars.length ? sidecars : undefined };
+  const runnerSpec = { ...rest, image, ...main, sidecarContainers: unlessEmpty(sidecars) };
   return { ...spec, template: { ...spec.template, spec: runnerSpec } };
 }

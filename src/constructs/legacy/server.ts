@@ -9,6 +9,7 @@ import { flags } from '../common/deployment';
 import { account, Emitter } from '../common/emitter';
 import { nameFromId } from '../common/names';
 import { mainContainerOf } from '../common/pod-props';
+import { unlessEmpty } from '../common/plain';
 
 /** One of the controller's two servers, with what it inherits filled in. */
 export interface Server {
@@ -102,6 +103,6 @@ function addIngress(emitter: Emitter, id: string, name: string, port: number, in
     const own = paths.map(({ path, pathType = 'Prefix' }) => ({ path, pathType, backend }));
     return { host, http: { paths: [...extraPaths, ...own] } };
   });
-  const spec = { ingressClassName, tls: tls?.length ? tls : undefined, rules };
+  const spec = { ingressClassName, tls: unlessEmpty(tls), rules };
   emitter.add(id, 'networking.k8s.io/v1/Ingress', name, { spec }, { annotations });
 }

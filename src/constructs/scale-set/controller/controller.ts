@@ -34,6 +34,7 @@ import { templateOf } from '../../common/pod-props';
 import { warnOfUnknownRelease } from '../../common/unknown-release';
 import { checkOptions } from '../pool/checks';
 import { SCALE_SET_TYPES } from '../types';
+import { watchedBy } from '../../common/pool-setup';
 
 /** Leaves room for the longest suffix, `-single-namespace-watch`, within 63 characters. */
 const LONGEST_DERIVED_NAME = 40;
@@ -89,7 +90,7 @@ export class ScaleSetController extends Construct implements IScaleSetController
     const emitter = new Emitter(this, { namespace, labels, annotations: props.annotations });
 
     const teams: PoolTeam[] = props.teams ?? [];
-    const watched = [watchNamespace ?? [], teams.map((team) => team.namespace)].flat();
+    const watched = [...watchedBy(this), ...teams.map((team) => team.namespace)];
     addFoundation(emitter, props, { group: 'scale-set', version, serviceAccountName, watched });
     addControllerRights(emitter, { name, version, serviceAccountName, watchNamespace, leaderElection });
     teams.forEach((team) => addTeam(emitter, name, team, props.poolDefaults));
@@ -115,21 +116,15 @@ export class ScaleSetController extends Construct implements IScaleSetController
     });
     addBudget(emitter, 'DisruptionBudget', { name, selector }, props.podDisruptionBudget);
     if (teams.some((team) => team.namespace === namespace)) {
-      admitPods(namespace, {
-        owner: this,
-        controller: this,
-        others: { controller: this.apiObject.toJson().spec.template },
-      });
+      const controller = this.apiObject.toJson().spec.template;
+      admitPods(namespace, { owner: this, controller: this, others: { controller } });
     }
     if (props.metrics) addMonitoring(emitter, { name, selector }, props.metrics);
     warnOfUnknownRelease(this, version, "that release's rights, and only the flags that you set");
 
     const { imageRegistry, poolDefaults } = props;
-    registerFleet(this, {
-      imageRegistry,
-      poolDefaults,
-      owned: { deployment: this.apiObject, image, hasMetrics: !!props.metrics },
-    });
+    const owned = { deployment: this.apiObject, image, hasMetrics: !!props.metrics };
+    registerFleet(this, { imageRegistry, poolDefaults, owned });
   }
 
   private check(settings: ManagerProps, report: Report): void {

@@ -27,7 +27,8 @@ import { checkSupported, Use } from '../../../validation/releases';
 import { holdsToken } from '../../../validation/tokens';
 import { flags } from '../../common/deployment';
 import { inRegistry } from '../../common/names';
-import { templateOf } from '../../common/pod-props';
+import { mainContainerOf, templateOf } from '../../common/pod-props';
+import { unlessEmpty } from '../../common/plain';
 
 /** The controller's props with the defaults that several objects depend on. */
 export interface ManagerProps extends ScaleSetControllerProps {
@@ -38,8 +39,7 @@ export interface ManagerProps extends ScaleSetControllerProps {
 
 /** The image of the controller, and so of its listeners. One with no tag gets the version as its tag. */
 export function imageOf(settings: ManagerProps): string {
-  const named = templateOf(settings, CONTAINER).spec!.containers!.find(({ name }) => name === CONTAINER)?.image;
-  const image = named ?? inRegistry(REPOSITORY, settings.imageRegistry);
+  const image = mainContainerOf(settings, CONTAINER).image ?? inRegistry(REPOSITORY, settings.imageRegistry);
   return /[:@][^/]+$/.test(image) || holdsToken(image.split('/').pop()) ? image : `${image}:${settings.version}`;
 }
 
@@ -110,7 +110,7 @@ export function managerContainer(settings: ManagerProps): k8s.Container {
       { name: IMAGE_VARIABLE, value: image },
       { name: 'CONTROLLER_MANAGER_POD_NAMESPACE', valueFrom: { fieldRef: { fieldPath: 'metadata.namespace' } } },
     ],
-    ports: ports.length ? ports : undefined,
+    ports: unlessEmpty(ports),
     livenessProbe: probe('/healthz', 15, 20),
     readinessProbe: probe('/readyz', 5, 10),
   };

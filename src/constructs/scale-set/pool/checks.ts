@@ -1,11 +1,17 @@
 import { Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import { hasJobPods } from './names';
-import { Pool, RUNNER } from './pool';
+import { givenRunner, Pool, RUNNER } from './pool';
 import { RunnerScaleSetOptions, RunnerScaleSetProps } from './props';
 import { checkSchedule } from './schedule';
-import { APP_KEY, CLIENT_ID } from '../../../upstream';
-import { CREATED_OBJECTS, LONGEST_NAME, LONGEST_NAME_WITH_JOB_PODS, POOL_SETTINGS } from '../../../upstream/scale-set';
+import { APP_KEY, CLIENT_ID, named } from '../../../upstream';
+import {
+  CREATED_OBJECTS,
+  LONGEST_NAME,
+  LONGEST_NAME_WITH_JOB_PODS,
+  POOL_SETTINGS,
+  WORK_MOUNT,
+} from '../../../upstream/scale-set';
 import { checkMetadata, checkText, DNS_LABEL, keysSet, OBJECT_NAME, QUALIFIED_NAME } from '../../../validation/formats';
 import { Report, show, within } from '../../../validation/problem';
 import { checkSupported, Use } from '../../../validation/releases';
@@ -15,7 +21,7 @@ import { claim } from '../../common/claims';
 import { checkSameCluster, clusterOf } from '../../common/cluster-chart';
 import { checkIsolation } from '../../common/network-needs';
 import { checkPodProps } from '../../common/pod-props';
-import { asProps } from '../../common/pool-setup';
+import { asProps, checkWindows, fallsBesideController } from '../../common/pool-setup';
 
 /** What can be said of a pool's own settings, or of a controller's defaults, before they are laid over each other. */
 export function checkOptions(options: RunnerScaleSetOptions, version: string, report: Report): void {
@@ -43,7 +49,7 @@ export function checkOptions(options: RunnerScaleSetOptions, version: string, re
 export function checkPool(construct: Construct, props: RunnerScaleSetProps, pool: Pool, report: Report): void {
   checkName(pool, report);
   checkSameCluster(construct, pool.controller, report);
-  checkNamespace(pool, !props.namespace && !Chart.of(construct).namespace, report);
+  checkNamespace(pool, fallsBesideController(construct, props), report);
   const { runsOn: runnerScaleSetName, runnerLabels: runnerScaleSetLabels, runnerGroup } = pool;
   const reportName = asProps(report, { runnerScaleSetName: 'runsOn', runnerScaleSetLabels: 'runnerLabels' });
   checkScaleSetNames({ runnerScaleSetName, runnerScaleSetLabels, runnerGroup }, reportName);
@@ -76,14 +82,14 @@ function checkName({ names: { pool: name }, mode, helmNames }: Pool, report: Rep
   }
 }
 
-function checkNamespace({ namespace, controller, mode }: Pool, isImplied: boolean, report: Report): void {
+function checkNamespace({ namespace, controller, mode }: Pool, isBesideController: boolean, report: Report): void {
   checkText(namespace, DNS_LABEL, ['namespace'], report);
   const { watchNamespace: watched } = controller;
   if (watched && namespace !== watched) {
     const message = `(${show(namespace)}) is not watched by ${controller.node.path}`;
     const fix = `use ${watched}, or change the controller's watchNamespace`;
     report(['namespace'], 'unwatched-namespace', message, fix, 'the pool would get no runners');
-  } else if (isImplied && namespace === controller.namespace && hasJobPods(mode)) {
+  } else if (isBesideController && hasJobPods(mode)) {
     const message = "is missing, and in the controller's namespace these runners could read every pool's credentials";
     report(['namespace'], 'exposed-credentials', message, 'give the pool a namespace of its own');
   }
@@ -91,16 +97,8 @@ function checkNamespace({ namespace, controller, mode }: Pool, isImplied: boolea
 
 function checkCombinations(pool: Pool, report: Report): void {
   const { mode, isWindows, template } = pool;
-  const noMode = 'use ContainerMode.none() on Windows';
+  if (isWindows) checkWindows(mode, givenRunner(pool), report);
   const rules: [clash: unknown, ...Parameters<Report>][] = [
-    [isWindows && mode !== 'none', ['containerMode'], 'unsupported', `(${mode}) needs Linux`, noMode],
-    [
-      isWindows && !pool.hasOwnImage,
-      ['image'],
-      'required',
-      'is missing, and upstream has none for Windows',
-      'name your own',
-    ],
     [
       isWindows && pool.caCertificate && pool.caCertificate._options.mountInRunners !== false,
       ['caCertificate'],
@@ -137,7 +135,7 @@ function checkCombinations(pool: Pool, report: Report): void {
       "add them to that account's Role",
     ],
     [
-      pool.modeOptions.workVolumeClaim && template.spec!.volumes?.some(({ name }) => name === 'work'),
+      pool.modeOptions.workVolumeClaim && named(template.spec!.volumes, WORK_MOUNT.name),
       ['containerMode', 'workVolumeClaim'],
       'no-effect',
       'does nothing, since the template has a volume named work',

@@ -1,6 +1,6 @@
 import { ContainerModeOptions, RunnerScaleSetOptions, RunnerScaleSetProps } from './props';
 import { keysSet } from '../../../validation/formats';
-import { problemsOf, Report, within } from '../../../validation/problem';
+import { byCode, Report, within } from '../../../validation/problem';
 import { ContainerMode } from '../../common/container-mode';
 import { mergeFields, mergeTemplates } from '../../common/merge';
 import { NetworkIsolation } from '../../common/pool-settings';
@@ -38,13 +38,9 @@ export function checkAgainstDefaults(
     return note([], 'no-effect', 'do nothing, since poolDefaults has no container mode', 'set containerMode');
   }
   const mode = changedMode(defaults.containerMode!, props.containerModeOptions);
-  for (const { path, code, message, fix } of problemsOf((inner) => mode._check(inner))) {
-    if (code === 'unknown-field') {
-      note(path, code, `is not an option of the default mode, ${kind}`, 'remove it, or set containerMode');
-    } else {
-      note(path, code, message, fix);
-    }
-  }
+  const ofOtherMode: Report = (path, code) =>
+    note(path, code, `is not an option of the default mode, ${kind}`, 'remove it, or set containerMode');
+  mode._check(byCode('unknown-field', ofOtherMode, note));
 }
 
 /** A pool's settings over the defaults, but for its pods' templates. */

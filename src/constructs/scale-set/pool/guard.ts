@@ -2,22 +2,24 @@ import { completeListenerPod } from './listener';
 import { forKubernetesOf, Pool } from './pool';
 import { definitionsOf } from '../../../crds';
 import { crdShapeOf, VERSION_LABEL } from '../../../upstream/scale-set';
-import { show, within } from '../../../validation/problem';
+import { within } from '../../../validation/problem';
 import { checkRunnerLimits } from '../../../validation/scale-set-rules';
 import { checkValue } from '../../../validation/schema';
 import { Guard } from '../../common/manifest';
 import { SCALE_SET_TYPES } from '../types';
+import { checkVersionLabel } from '../../../validation/reserved-labels';
 
 /** Holds a pool to its rules after `addLabel` and JSON patches have had their say. */
 export function poolGuard(pool: Pool): Guard {
   const { version } = pool.controller;
   return ({ metadata, spec }, patched, outer) => {
     const report = forKubernetesOf(pool, outer);
-    const label = metadata.labels?.[VERSION_LABEL];
-    if (label !== version) {
-      const message = `(${show(label)}) must be the controller's version, ${version}, or it ignores or deletes the pool`;
-      report(['metadata', 'labels', VERSION_LABEL], 'version-mismatch', message, 'leave this label as it is generated');
-    }
+    checkVersionLabel(
+      metadata.labels?.[VERSION_LABEL],
+      version,
+      'leave this label as it is generated',
+      within(report, 'metadata'),
+    );
     if (!patched) return;
     const whole = { ...spec, listenerTemplate: spec?.listenerTemplate && completeListenerPod(spec.listenerTemplate) };
     const types = { ...SCALE_SET_TYPES, definitions: definitionsOf(version) };

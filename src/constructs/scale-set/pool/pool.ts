@@ -33,7 +33,7 @@ export interface Pool extends RunnerScaleSetProps {
   /** All that the user said of the runner's pod, flat props included. */
   readonly template: PodTemplate;
   readonly image: string;
-  readonly hasOwnImage: boolean;
+
   readonly isWindows: boolean;
   /** The minor part of `kubernetesVersion`. */
   readonly kubernetesMinor?: number;
@@ -50,12 +50,11 @@ export function resolvePool(construct: Construct, props: RunnerScaleSetProps): P
   const name = props.name ?? nameFromId(construct.node.id, LONGEST_NAME_WITH_JOB_PODS);
   const mode = options.containerMode?._kind ?? 'none';
 
-  const watched = controller.watchNamespace ? [controller.watchNamespace] : [];
   return {
     ...options,
     github: options.github!,
     auth: options.auth!,
-    namespace: poolNamespaceOf(construct, props, { namespace: controller.namespace, watched }),
+    namespace: poolNamespaceOf(construct, props),
     names: props.helmNames ? helmNames(name, props.runsOn ?? name, mode) : poolNames(name),
     fleet,
     mode,
@@ -63,7 +62,7 @@ export function resolvePool(construct: Construct, props: RunnerScaleSetProps): P
     template,
     listenerTemplate: mergeTemplates(defaults.listenerTemplate, props.listenerTemplate),
     image: image ?? inRegistry(RUNNER_IMAGE, fleet.imageRegistry),
-    hasOwnImage: image !== undefined,
+
     isWindows: (options.os ?? osOf(template.spec)) === 'windows',
     kubernetesMinor: options.kubernetesVersion ? parseInt(options.kubernetesVersion.split('.')[1]) : undefined,
   };

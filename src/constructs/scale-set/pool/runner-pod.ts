@@ -67,11 +67,10 @@ export function checkRunnerTemplate(pool: Pool, template: k8s.PodTemplateSpec, o
   checkRunnerPod(spec, report);
   if (pool.podSecurity === 'restricted') checkRestricted(spec, report);
   spec.initContainers?.forEach((container, index) => {
-    if (container.restartPolicy && !hasNativeSidecars(pool)) {
-      const message = `makes a native sidecar, which Kubernetes ${pool.kubernetesVersion} lacks`;
-      const fix = 'move it to containers';
-      report(['initContainers', elementAt(container, index), 'restartPolicy'], 'kubernetes-version', message, fix);
-    }
+    if (!container.restartPolicy || hasNativeSidecars(pool)) return;
+    const message = `makes a native sidecar, which Kubernetes ${pool.kubernetesVersion} lacks`;
+    const fix = 'move it to containers';
+    report(['initContainers', elementAt(container, index), 'restartPolicy'], 'kubernetes-version', message, fix);
   });
   if (hasJobPods(pool.mode)) checkHookToken(spec, report);
 }

@@ -159,12 +159,8 @@ function poolMetaOf(pool: Pool): Meta {
 function addInputs(emitter: Emitter, pool: Pool, jobPod: PodTemplate | undefined): void {
   const secretData = pool.auth._secretData;
   if (secretData) {
-    emitter.secret(
-      'Secret',
-      pool.names.secret,
-      secretData,
-      untilPoolIsGone(pool, pool.objectMetadata?.githubConfigSecret),
-    );
+    const meta = untilPoolIsGone(pool, pool.objectMetadata?.githubConfigSecret);
+    emitter.secret('Secret', pool.names.secret, secretData, meta);
   }
   pool.auth._addExternalSecret(emitter, { name: pool.names.secret });
   const pem = pool.caCertificate?._options.pem;

@@ -20,7 +20,7 @@ export function specOf(
     githubConfigUrl: pool.github._url,
     ...credentialsOf(pool),
     runnerScaleSetName: pool.runsOn,
-    runnerScaleSetLabels: pool.runnerLabels?.length ? pool.runnerLabels : undefined,
+    runnerScaleSetLabels: unlessEmpty(pool.runnerLabels),
     runnerGroup: pool.runnerGroup,
     // A schedule owns this field. An applier that also set it would undo the schedule at each sync.
     minRunners: pool.minRunnersSchedule ? undefined : pool.minRunners,
