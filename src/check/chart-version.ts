@@ -5,9 +5,9 @@ import { SCALE_SET_CONTROLLER } from '../sources/charts/scale-set-controller';
 import { isBlank, keysOf, valueAt, withValue } from '../sources/data';
 import { Reporter } from '../sources/findings';
 import { Release } from '../sources/helm/release';
+import { noEffect } from '../sources/remarks';
 import { compareVersions, releaseOfTag } from '../upstream';
 import { isWithin } from '../upstream/scale-set';
-import { noEffect } from './remarks';
 
 /** The chart's version: the pinned one, or else a newer one than usual where its range, image or keys call for that. */
 export function chartVersion({ chart, version, lowestVersion }: Release, values: Mapping): string | undefined {

@@ -8,7 +8,7 @@ import { isBlank, valueAt } from '../sources/data';
 import { Reporter } from '../sources/findings';
 import { formatPath, kindOf, Path } from '../validation/problem';
 import { Position, walk } from '../validation/schema';
-import { noEffect, missing } from './remarks';
+import { noEffect, missing } from '../sources/remarks';
 
 export interface Shape {
   readonly root: string;

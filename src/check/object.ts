@@ -29,7 +29,7 @@ import { checkScaleSetNames } from '../validation/scale-set-rules';
 import { checkValue } from '../validation/schema';
 import { suggest } from '../validation/suggest';
 import { typesWith, WIRE_TYPES } from '../validation/types';
-import { tooLong, missing } from './remarks';
+import { tooLong, missing } from '../sources/remarks';
 
 interface KindRules {
   readonly apiVersion: string;

@@ -19,7 +19,7 @@ import { checkLabels, checkMetadata } from '../validation/formats';
 import { within } from '../validation/problem';
 import { checkValue } from '../validation/schema';
 import { WIRE_TYPES } from '../validation/types';
-import { noEffect } from './remarks';
+import { noEffect } from '../sources/remarks';
 
 const RULES: Record<ChartName, (checked: CheckedRelease) => void> = {
   'gha-runner-scale-set': checkScaleSetValues,

@@ -1,7 +1,7 @@
 import { InputError } from '../manifests';
 import { textOf } from '../manifests/read';
 import { groupBy } from '../manifests/values';
-import { FileFinding } from '../sources/findings';
+import { atLine, FileFinding } from '../sources/findings';
 import { fixForCode, isCode } from '../validation/codes';
 import { show } from '../validation/problem';
 
@@ -61,10 +61,9 @@ function linesOf(file: string): string[] {
 function unknownRules(file: string, { codes, line }: Silence): FileFinding[] {
   return codes
     .filter((id) => !isCode(id))
-    .map((id) => ({
-      ...{ code: 'unknown-rule', severity: 'warning', file, line, path: '', blocks: false },
-      message: id ? `the comment names ${show(id)}, which is no rule` : 'the comment names no rule',
-      consequence: 'that silences nothing',
-      fix: fixForCode(id),
-    }));
+    .map((id) => {
+      const message = id ? `the comment names ${show(id)}, which is no rule` : 'the comment names no rule';
+      const consequence = 'that silences nothing';
+      return atLine('warning', file, line, { code: 'unknown-rule', message, consequence, fix: fixForCode(id) });
+    });
 }

@@ -4,7 +4,7 @@ import { arcCredentialFault, digitsFault, privateKeyFault, tokenFault, Values } 
 import { CONFIG_MAP, DEPLOYMENT, familyOf, GARO_POOL, SCALE_SET, SECRET, SERVICE_ACCOUNT } from './kinds';
 import { isA, KubeObject, reference, withoutNulls } from './objects';
 import type { Container, PodSpec, SecretKeySelector } from '../k8s';
-import { APP_KEYS, BASIC_KEY, Kind, named, TOKEN_KEY } from '../upstream';
+import { allContainers, APP_KEYS, BASIC_KEY, Kind, named, TOKEN_KEY } from '../upstream';
 import { registrationSecretOf, VARIABLES } from '../upstream/garo';
 import * as legacy from '../upstream/legacy';
 import * as scaleSet from '../upstream/scale-set';
@@ -116,7 +116,7 @@ function podNeeds(owner: KubeObject, pod: Partial<PodSpec> = {}): Need[] {
   const required = (kind: Kind, source?: { name?: string; optional?: boolean; key?: string }): Need[] =>
     source && !source.optional ? need(owner, kind, source.name, source.key ? [source.key] : []) : [];
   // A legacy runner's spec holds `env` and `envFrom` itself.
-  const containers = [pod as Container, ...(pod.initContainers ?? []), ...(pod.containers ?? [])];
+  const containers = [pod as Container, ...allContainers(pod)];
   return [
     ...need(owner, SERVICE_ACCOUNT, pod.serviceAccountName === 'default' ? undefined : pod.serviceAccountName),
     ...containers.flatMap(({ env, envFrom }) => [

@@ -156,13 +156,7 @@ function reportOther(source: Source, findings: FileFinding[]): void {
   const { kind, metadata } = source.value;
   const name = metadata?.name ? ` ${show(metadata.name)}` : '';
   const what = `the ${show(kind ?? 'object').slice(1, -1)}${name} is not imported`;
-  const reason = isMadeByController(source.value)
-    ? 'a controller makes it'
-    : 'it is no pool, autoscaler or runner release';
-  new Reporter(findings, source).note(
-    [],
-    what,
-    reason,
-    isMadeByController(source.value) ? '' : 'keep applying it as you do',
-  );
+  const reporter = new Reporter(findings, source);
+  if (isMadeByController(source.value)) reporter.note([], what, 'a controller makes it');
+  else reporter.note([], what, 'it is no pool, autoscaler or runner release', 'keep applying it as you do');
 }

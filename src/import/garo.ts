@@ -18,7 +18,7 @@ import {
   TAG,
   VARIABLES,
 } from '../upstream/garo';
-import { GITHUB_COM, splitLabels } from '../validation/github';
+import { GITHUB_COM, serverOfApi, splitLabels } from '../validation/github';
 
 const EVICTED = VARIABLES.deleteEvictedPods;
 
@@ -31,7 +31,7 @@ export function declareGaroOperator(
   const name = deploymentName(settings, release, base) ?? 'garo';
 
   const api = settings.changed('github.apiEndpoint');
-  const serverUrl = api && URL.canParse(api) ? new URL(api).origin.replace('//api.', '//') : undefined;
+  const serverUrl = serverOfApi(api);
   const env: k8s.EnvVar[] = settings.take('extraEnv') ?? [];
   const keepsEvicted = named(env, EVICTED)?.value === 'false';
   const container = {

@@ -1,7 +1,7 @@
 import { checkObject } from '../check/object';
 import { checkRelease } from '../check/release';
 import { severalClusters } from '../sources/clusters';
-import { FileFinding, Reporter } from '../sources/findings';
+import { atLine, FileFinding, Reporter } from '../sources/findings';
 import { isAbsent, isCredential, Release } from '../sources/helm/release';
 import { Inputs } from '../sources/read';
 import { Source, textAt } from '../sources/source';
@@ -36,32 +36,22 @@ export function selectInputs(inputs: Inputs, findings: FileFinding[]): Inputs {
   const clusters = severalClusters(releases, objects);
   if (clusters) {
     const { source, paths } = clusters;
-    new Reporter(findings, source).add(
-      'error',
-      [],
-      {
-        code: 'several-clusters',
-        message: 'these files are of several clusters, or of alternatives for one',
-        consequence: 'an app is for one cluster',
-        fix:
-          paths.length > 1
-            ? `import one cluster's folder or file at a time: ${paths.join(', ')}`
-            : `give each cluster that ${paths[0]} deploys to a file of its own, and import those one at a time`,
-      },
-      true,
-    );
+    const fix =
+      paths.length > 1
+        ? `import one cluster's folder or file at a time: ${paths.join(', ')}`
+        : `give each cluster that ${paths[0]} deploys to a file of its own, and import those one at a time`;
+    const message = 'these files are of several clusters, or of alternatives for one';
+    const remark = { code: 'several-clusters', message, consequence: 'an app is for one cluster', fix } as const;
+    new Reporter(findings, source).add('error', [], remark, true);
   }
 
   const { passedOver, leftOut } = inputs;
   if (passedOver.length) {
     const more = passedOver.length > MOST_NAMED ? ` and ${passedOver.length - MOST_NAMED} more` : '';
     const others = passedOver.length > 1 ? `, like ${passedOver.slice(1, MOST_NAMED).join(', ')}${more}` : '';
-    findings.push({
-      ...{ severity: 'note', code: 'not-imported', file: passedOver[0], line: 0, path: '', blocks: false },
-      message: `shows no sign of runners${others}`,
-      consequence: 'it is passed over',
-      fix: 'if it holds values, name their chart with --chart',
-    });
+    const [message, fix] = [`shows no sign of runners${others}`, 'if it holds values, name their chart with --chart'];
+    const remark = { code: 'not-imported', message, consequence: 'it is passed over', fix } as const;
+    findings.push(atLine('note', passedOver[0], 0, remark));
   }
   // Where nothing is left, these say why.
   findings.push(...leftOut.map((note) => (releases.length ? note : { ...note, severity: 'warning' as const })));
@@ -70,13 +60,9 @@ export function selectInputs(inputs: Inputs, findings: FileFinding[]): Inputs {
 
 function isWhole({ isVariant, origin, layers }: Release, findings: FileFinding[]): boolean {
   if (isVariant) {
-    const file = origin.entry!;
-    findings.push({
-      ...{ severity: 'warning', code: 'not-read', file, line: 1, path: '', blocks: false },
-      message: 'holds other values for a chart that is imported with its usual ones',
-      consequence: LEFT_OUT,
-      fix: 'import this file by name',
-    });
+    const message = 'holds other values for a chart that is imported with its usual ones';
+    const fix = 'import this file by name';
+    findings.push(atLine('warning', origin.entry!, 1, { code: 'not-read', message, consequence: LEFT_OUT, fix }));
     return false;
   }
   const unread = layers.filter(isAbsent).find(({ isUnread }) => isUnread);

@@ -98,12 +98,8 @@ export class Reporter {
     const path = pathOfText(this.source.value, (text) => refused.includes(text)) ?? [];
     const marker = markerIn(valueAt(this.source.value, path));
     if (marker) return this.add('error', path, unresolved(marker.shown, remark.consequence), true);
-    this.add(
-      'error',
-      path,
-      { ...remark, message: `${path.length ? 'becomes a prop that is refused: ' : ''}${remark.message}` },
-      true,
-    );
+    const message = `${path.length ? 'becomes a prop that is refused: ' : ''}${remark.message}`;
+    this.add('error', path, { ...remark, message }, true);
   }
 
   public note(where: Where, message: string, consequence: string, fix = ''): void {
@@ -117,14 +113,10 @@ export class Reporter {
   /** For the rules that the constructs use too. `consequence` is for those that have none of their own. */
   public rules(where: Where, consequence: string, severity: 'error' | 'warning' = 'error', repair?: string): Report {
     // A file does not say which feature gates its cluster has.
-    return (path, code, message, fix, own = consequence) =>
-      this[code === 'feature-gate' ? 'warning' : severity]([...pathOf(where), ...path], {
-        code,
-        message,
-        consequence: own,
-        fix,
-        repair,
-      });
+    return (path, code, message, fix, own = consequence) => {
+      const remark = { code, message, consequence: own, fix, repair };
+      this[code === 'feature-gate' ? 'warning' : severity]([...pathOf(where), ...path], remark);
+    };
   }
 
   public locate(where: Where): Place {
@@ -155,6 +147,11 @@ export class Reporter {
 export function unresolved(marker: string, consequence: string): Remark {
   const message = `holds the unresolved template or substitution marker ${marker}`;
   return { code: 'unresolved-marker', message, consequence, fix: 'render the file first, or write the value' };
+}
+
+/** A finding about a line of a file, and no value in it. An error stops `import`. */
+export function atLine(severity: Severity, file: string, line: number, remark: Remark): FileFinding {
+  return { severity, file, line, path: '', ...remark, blocks: severity === 'error' };
 }
 
 /** In the order of their files and lines, without repeats. */

@@ -39,7 +39,9 @@ export const FACTS: Readonly<Record<Family, ControllerFacts>> = { 'scale-set': s
 
 export const FAMILIES = Object.keys(FACTS) as Family[];
 
+export const GROUPS = FAMILIES.map((family) => FACTS[family].GROUP);
+
 /** Whether one of the controllers is to remove this finalizer. Each names its own after its API group. */
 export function isRunnerFinalizer(finalizer: string): boolean {
-  return FAMILIES.some((family) => `.${finalizer.split('/')[0]}`.endsWith(`.${FACTS[family].GROUP}`));
+  return GROUPS.some((group) => `.${finalizer.split('/')[0]}`.endsWith(`.${group}`));
 }

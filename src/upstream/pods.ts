@@ -21,6 +21,10 @@ export function named<T extends { name?: string }>(list: readonly T[] | undefine
   return list?.find((element) => element.name === name);
 }
 
+export function allContainers(pod: Partial<k8s.PodSpec> | undefined): k8s.Container[] {
+  return (pod?.initContainers ?? []).concat(pod?.containers ?? []);
+}
+
 /** The container that runs the jobs. garo lets it have any name. */
 export function runnerOf(pod: Partial<k8s.PodSpec> | undefined): k8s.Container | undefined {
   return named(pod?.containers, 'runner') ?? pod?.containers?.[0];

@@ -1,9 +1,9 @@
 import { checkText, RELATIVE_PATH, TextFormat, textFormat } from './formats';
-import { containersOf } from './pod-rules';
 import { Report, show, within } from './problem';
 import { each, ruleFor } from './rule-table';
 import { labelKeysRule } from './scheduling-rules';
 import * as k8s from '../k8s';
+import { allContainers } from '../upstream';
 
 // Rules that relate a pod's labels and annotations to its spec.
 
@@ -59,7 +59,7 @@ function checkProfiles(annotations: Record<string, string>, spec: k8s.PodSpec, r
     report([key], 'conflict', message, 'remove it, and set the profile in the security context');
   };
   compare(POD_SECCOMP, spec.securityContext?.seccompProfile);
-  const containers = containersOf(spec).map(([container]) => container);
+  const containers = allContainers(spec);
   for (const { name, securityContext } of containers) {
     compare(CONTAINER_SECCOMP + name, securityContext?.seccompProfile);
     compare(APP_ARMOR + name, securityContext?.appArmorProfile);

@@ -6,6 +6,7 @@ import { exactlyOne, orElse, ruleFor, uniqueBy, unlessBlank } from './rule-table
 import { Rule } from './schema';
 import { suggest } from './suggest';
 import * as k8s from '../k8s';
+import { allContainers } from '../upstream';
 
 const COMPUTE = ['cpu', 'memory'];
 
@@ -90,9 +91,7 @@ export function checkPodResources(spec: k8s.PodSpec, report: Report): void {
   if (!spec.resources) return;
   const { requests, limits, claims } = spec.resources;
   if (claims) report(['resources', 'claims'], 'forbidden', 'cannot be set for a whole pod', 'move them to a container');
-  const implied = Object.keys(limits ?? {}).length
-    ? [...spec.containers, ...(spec.initContainers ?? [])].flatMap(({ resources }) => namesIn(resources))
-    : [];
+  const implied = Object.keys(limits ?? {}).length ? allContainers(spec).flatMap((one) => namesIn(one.resources)) : [];
   checkHugePages(spec.resources, within(report, 'resources'), implied);
 
   for (const name of new Set(namesIn(spec.resources))) {

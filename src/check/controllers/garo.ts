@@ -3,7 +3,7 @@ import { GARO_OPERATOR } from '../../sources/charts/garo-operator';
 import { GARO_POOL, VARIABLES } from '../../upstream/garo';
 import { CheckedObject, CheckedRelease } from '../checked';
 import { named } from '../../upstream';
-import { missingCredential } from '../remarks';
+import { missingCredential } from '../../sources/remarks';
 
 const NO_APP = 'the operator cannot sign in as the App';
 

@@ -1,7 +1,7 @@
 import { checkImage, checkMounts, checkWorkload, EXITS, REFUSED } from './workload';
 import { valueAt } from '../../sources/data';
 import { APP_KEYS, TOKEN_KEY } from '../../upstream';
-import { CREDENTIAL_KEYS, CREDENTIALS, EVENT_PORT, SIGNATURE_VARIABLE } from '../../upstream/legacy';
+import { CREDENTIAL_KEYS, CREDENTIALS, EVENT_PORT, SIGNATURE_KEY, SIGNATURE_VARIABLE } from '../../upstream/legacy';
 import { checkCaBundle } from '../../validation/certificates';
 import {
   checkBudget,
@@ -18,7 +18,7 @@ import { checkValue } from '../../validation/schema';
 import { WIRE_TYPES } from '../../validation/types';
 import { CheckedRelease } from '../checked';
 import { checkInlineCredentials } from '../credentials';
-import { missingCredential } from '../remarks';
+import { missingCredential } from '../../sources/remarks';
 
 export function checkLegacyController(checked: CheckedRelease): void {
   const { values, reporter } = checked;
@@ -105,7 +105,7 @@ function checkServer(checked: CheckedRelease, name: string): void {
       'the server takes events from anyone, unsigned',
       "set it to the secret of GitHub's webhook",
     );
-    reporter.gap([name, 'secret', 'github_webhook_secret_token'], remark);
+    reporter.gap([name, 'secret', SIGNATURE_KEY], remark);
   }
   checkService(service, reporter.rules([name, 'service'], 'Kubernetes refuses the Service'));
   if (ingress?.enabled) checkOwnIngress(ingress, reporter.rules([name, 'ingress'], 'Kubernetes refuses the Ingress'));

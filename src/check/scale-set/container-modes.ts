@@ -9,7 +9,7 @@ import { checkValue } from '../../validation/schema';
 import { WIRE_TYPES } from '../../validation/types';
 import { CheckedRelease, POD_REFUSED } from '../checked';
 import { named, RUNNER_USER } from '../../upstream';
-import { missing } from '../remarks';
+import { missing } from '../../sources/remarks';
 
 const CLAIM = 'containerMode.kubernetesModeWorkVolumeClaim';
 

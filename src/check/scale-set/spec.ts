@@ -19,7 +19,7 @@ import {
 import { checkValue } from '../../validation/schema';
 import { typesWith } from '../../validation/types';
 import { CheckedRelease, POD_REFUSED } from '../checked';
-import { missing } from '../remarks';
+import { missing } from '../../sources/remarks';
 
 const TYPES = typesWith({}, SCALE_SET_RULES);
 const POD: Path = ['template', 'spec'];

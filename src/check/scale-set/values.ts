@@ -15,7 +15,7 @@ import { checkSupported, Use } from '../../validation/releases';
 import { checkScaleSetNames } from '../../validation/scale-set-rules';
 import { CheckedRelease, NOT_RENDERED } from '../checked';
 import { checkInlineCredentials } from '../credentials';
-import { tooLong, missingCredential, noEffect } from '../remarks';
+import { tooLong, missingCredential, noEffect } from '../../sources/remarks';
 
 export function checkScaleSetValues(checked: CheckedRelease): void {
   const { values, reporter } = checked;

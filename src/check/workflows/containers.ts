@@ -1,9 +1,8 @@
 import * as k8s from '../../k8s';
 import { Remark } from '../../sources/findings';
 import { Job } from '../../sources/workflows/jobs';
-import { runnerOf, variableIn } from '../../upstream';
+import { allContainers, runnerOf, variableIn } from '../../upstream';
 import { HOOK_VARIABLE, REQUIRE_CONTAINER_VARIABLE } from '../../upstream/scale-set';
-import { containersOf } from '../../validation/pod-rules';
 import { Path, show } from '../../validation/problem';
 import { Pool } from '../pools';
 
@@ -58,7 +57,7 @@ function runsContainers({ template, hasAddedHooks }: Pool): boolean {
     hasAddedHooks ||
     [HOOK_VARIABLE, 'DOCKER_HOST', 'CONTAINER_HOST'].some((name) => variableIn(runner, name)) ||
     runner?.volumeMounts?.some(({ mountPath }) => SOCKET.test(mountPath)) ||
-    containersOf(template.spec ?? {}).some(([container]) => isDaemon(container)) ||
+    allContainers(template.spec).some(isDaemon) ||
     /sysbox/.test(template.spec?.runtimeClassName ?? ''),
   );
 }

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { FACTS, FAMILIES } from '../../upstream';
+import { GROUPS } from '../../upstream';
 import { groupBy } from '../collections';
 import { controllersAmong } from '../controllers';
 import { valuesOf } from '../credentials';
@@ -25,8 +25,6 @@ export interface Ownership extends Pair {
   /** Whose it is, unless it is ours. */
   readonly owner?: string;
 }
-
-const RUNNER_GROUPS = FAMILIES.map((family) => FACTS[family].GROUP);
 
 /** Goes from the strongest evidence to the weakest; the first that speaks of an object decides. */
 export function judge(
@@ -58,7 +56,7 @@ export function judge(
   const predecessors = decided('predecessor');
 
   // Every installation of a controller shares its CRDs, and `apply` refuses one that would lose data.
-  decide('ours', ({ live }) => isA(live, kinds.CRD) && RUNNER_GROUPS.includes(live.spec.group));
+  decide('ours', ({ live }) => isA(live, kinds.CRD) && GROUPS.includes(live.spec.group));
   decide('ours', appliedWith(ours, !objects.some((object) => marks.isFromLibrary(object) || isWorkload(object))));
   decide('predecessor', installedWith(predecessors, ours, pairs));
   decide('foreign', () => true);

@@ -3,6 +3,7 @@ import { sortedCopy, unlessEmpty } from './plain';
 import { PodTemplate } from './pod-template';
 import * as k8s from '../../k8s';
 import { isMarked } from '../../validation/schema';
+import { allContainers } from '../../upstream';
 
 type Fields = Record<string, any>;
 type KeysOf = (element: any) => unknown[];
@@ -31,8 +32,7 @@ export function mergeTemplates(...templates: (PodTemplate | undefined)[]): PodTe
 
 function mergeTemplate(base: PodTemplate, { metadata, spec }: PodTemplate): PodTemplate {
   const merged = mergeFields(base, { metadata, spec: { ...spec, initContainers: undefined, containers: undefined } });
-  const given = (spec?.initContainers ?? []).concat(spec?.containers ?? []);
-  const unmatched = new Map(given.map((container) => [container.name, container]));
+  const unmatched = new Map(allContainers(spec).map((container) => [container.name, container]));
 
   // A container stays in its list: whether dind is a native sidecar is not the template's concern.
   const change = (container: k8s.Container): k8s.Container => {

@@ -4,9 +4,9 @@ import { PodTemplate } from './pod-template';
 import { NetworkDestination, NetworkIsolation } from './pool-settings';
 import { ProxyConfig } from '../../apis/scale-set';
 import { checkLabels, checkText, DNS_LABEL, keysSet } from '../../validation/formats';
-import { containersOf } from '../../validation/pod-rules';
 import { Report, show, within } from '../../validation/problem';
 import { holdsToken } from '../../validation/tokens';
+import { allContainers } from '../../upstream';
 
 const LISTS = ['apiServer', 'githubServer', 'proxy', 'registryMirrors', 'cloudIdentity', 'allow'] as const;
 
@@ -92,7 +92,7 @@ function endpointOf(text: string): string {
 function proxiesOf({ proxy, pods }: NetworkUse): string[] {
   if (proxy) return [proxy.http?.url, proxy.https?.url].flatMap((url) => url ?? []);
   return pods
-    .flatMap(({ spec }) => containersOf(spec ?? {}))
-    .flatMap(([{ env = [] }]) => env.filter(({ name }) => /^(https?|all)_proxy$/i.test(name)))
+    .flatMap(({ spec }) => allContainers(spec))
+    .flatMap(({ env = [] }) => env.filter(({ name }) => /^(https?|all)_proxy$/i.test(name)))
     .flatMap(({ value, valueFrom }) => (valueFrom ? 'unknown' : value || []));
 }

@@ -1,9 +1,8 @@
+import { SIGNATURE_KEY } from '../../upstream/legacy';
 import { checkFilled } from '../../validation/credentials';
 import { checkText, DATA_KEY, OBJECT_NAME } from '../../validation/formats';
 import { Report, within } from '../../validation/problem';
 import { markAs } from '../../validation/schema';
-
-const KEY = 'github_webhook_secret_token';
 
 /**
  * The secret with which GitHub signs its events. Without one, anybody could scale the pools.
@@ -15,12 +14,12 @@ export class WebhookSecret {
    * @param key The key that holds the secret, `github_webhook_secret_token` unless given. Its value must not be empty.
    */
   public static fromSecretName(secretName: string, key?: string): WebhookSecret {
-    return new WebhookSecret({ secretName }, key ?? KEY);
+    return new WebhookSecret({ secretName }, key ?? SIGNATURE_KEY);
   }
 
   /** The secret itself. It is written into the manifests, as a Secret. */
   public static fromValue(value: string): WebhookSecret {
-    return new WebhookSecret({ value }, KEY);
+    return new WebhookSecret({ value }, SIGNATURE_KEY);
   }
 
   /** @internal */

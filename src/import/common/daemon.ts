@@ -2,7 +2,7 @@ import { ifChanged, Pod, withContainer, withoutVariables } from './pod';
 import * as k8s from '../../k8s';
 import { compact, unless } from '../../sources/data';
 import { Reporter } from '../../sources/findings';
-import { DIND_IMAGE, named, ROOTLESS_DIND_IMAGE, variableIn } from '../../upstream';
+import { allContainers, DIND_IMAGE, named, ROOTLESS_DIND_IMAGE, variableIn } from '../../upstream';
 import { DIND } from '../../upstream/scale-set';
 
 const PROGRAM = /(^|\/)dockerd(-entrypoint\.sh)?$/;
@@ -49,8 +49,8 @@ export function dindOptions(daemon: k8s.Container, { keepsMtuFlags = false } = {
  * socket, so whatever would move that, in the daemon or in the runner, is left out and reported.
  */
 export function withLibraryDaemon(pod: Pod, reporter: Reporter): [options: object | undefined, Pod] {
-  const { containers, initContainers, volumes } = pod.spec!;
-  const daemon = named(initContainers, DIND.name) ?? named(containers, DIND.name);
+  const { containers, volumes } = pod.spec!;
+  const daemon = named(allContainers(pod.spec), DIND.name);
   if (!daemon) return [undefined, pod];
 
   const { name, image, resources, command, args, imagePullPolicy, env, envFrom, volumeMounts = [], ...others } = daemon;

@@ -5,8 +5,8 @@ import { DEFINITIONS } from '../../crds';
 import * as k8s from '../../k8s';
 import { compact, unless } from '../../sources/data';
 import { DIND_IMAGE, named } from '../../upstream';
-import { DEFAULT_NAMESPACE } from '../../upstream/legacy';
-import { GITHUB_COM, GitHubTarget, splitLabels } from '../../validation/github';
+import { DEFAULT_NAMESPACE, DEFAULT_WORK_DIR } from '../../upstream/legacy';
+import { GitHubTarget, originOf, splitLabels } from '../../validation/github';
 import { hasDockerSidecar } from '../../validation/legacy';
 import { SHORTHANDS, statedPodOfRunner } from '../../validation/legacy/stated-pod';
 import { AppBuilder } from '../common/app-builder';
@@ -135,13 +135,12 @@ export function declareLegacyPool(
   const { spec, config } = parts;
   const mode = legacyMode(parts);
   const secret = config.take('githubAPICredentialsFrom.secretRef.name');
-  const { serverUrl } = controller.props;
-  const origin = URL.canParse(String(serverUrl)) ? new URL(String(serverUrl)).origin : GITHUB_COM;
+
   const isSet = kind === 'RunnerSet';
   const props = {
     controller,
     namespace,
-    github: scopeOf(legacyTarget(config, origin)),
+    github: scopeOf(legacyTarget(config, originOf(controller.props.serverUrl as string))),
     auth: secret && secretAuth(secret),
     runnerLabels: unless(splitLabels(config.take('labels'))),
     runnerGroup: runnerGroupOf(config),
@@ -149,7 +148,7 @@ export function declareLegacyPool(
     containerMode: mode.kind && new Call(`ContainerMode.${mode.kind}`, mode.options),
     dockerdWithinRunnerContainer: mode.isInRunner || undefined,
     ephemeral: unless(config.take('ephemeral'), true),
-    workDir: unless(config.take('workDir'), '/runner/_work'),
+    workDir: unless(config.take('workDir'), DEFAULT_WORK_DIR),
     volumeSizeLimit: config.take('volumeSizeLimit'),
     volumeStorageMedium: config.take('volumeStorageMedium'),
     dockerVarRunVolumeSizeLimit:

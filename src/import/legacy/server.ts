@@ -4,7 +4,7 @@ import { CREDENTIAL_KEYS } from '../../sources/charts/keys';
 import { LEGACY_CONTROLLER } from '../../sources/charts/legacy-controller';
 import { selectorLabels, truncated } from '../../sources/charts/names';
 import { compact, unless } from '../../sources/data';
-import { SERVERS, SIGNATURE_VARIABLE } from '../../upstream/legacy';
+import { SERVERS, SIGNATURE_KEY, SIGNATURE_VARIABLE } from '../../upstream/legacy';
 import { show } from '../../validation/problem';
 import { credential, inlineAuth, secretAuth } from '../common/github';
 import { envList, ifChanged } from '../common/pod';
@@ -99,12 +99,12 @@ function secretProps(
   const [name, isCreated] = [secret.take('name'), secret.take('create')];
   const reference = variable?.valueFrom?.secretKeyRef;
   const isInline = variable ? !reference : isCreated;
-  const value = variable?.value ?? secret.take('github_webhook_secret_token');
+  const value = variable?.value ?? secret.take(SIGNATURE_KEY);
   if (!variable && !isCreated) {
     const consequence = `the library checks every signature, so the server starts only once the Secret ${show(name)} has github_webhook_secret_token`;
     secret.reporter.note([], 'is not made by the chart', consequence);
   }
-  const existing = reference ? [reference.name, unless(reference.key, 'github_webhook_secret_token')] : [name];
+  const existing = reference ? [reference.name, unless(reference.key, SIGNATURE_KEY)] : [name];
 
   const keys = Object.keys(CREDENTIAL_KEYS);
   if (!usesAuth) keys.forEach((key) => secret.leave(key, 'the chart does not pass it to the server with these values'));

@@ -12,7 +12,7 @@ import { withoutAdditions } from '../common/fold';
 import { Pod, podProps, withContainer } from '../common/pod';
 import { Call } from '../program/expression';
 import { foldKubernetesMode, withHookMode } from '../scale-set/runner-pod';
-import { named } from '../../upstream';
+import { allContainers, named } from '../../upstream';
 
 /** The last version in which the daemon cannot be a native sidecar. */
 const WITHOUT_SIDECARS = '1.28';
@@ -83,11 +83,8 @@ function withTypedDind(props: Props, podOf: PodOf, reporter: Reporter): Props | 
       reporter.note([], 'has Docker as an ordinary container', consequence, 'remove that prop on a later version');
     }
     if (typed !== exact) {
-      reporter.note(
-        [],
-        "is the chart's dind pod",
-        "it becomes ContainerMode.dind, which starts Docker in the library's way",
-      );
+      const consequence = "it becomes ContainerMode.dind, which starts Docker in the library's way";
+      reporter.note([], "is the chart's dind pod", consequence);
     }
     return typed;
   }
@@ -132,5 +129,5 @@ function additionsIn(pod: Pod): Additions {
 }
 
 function helpersOf({ spec }: Pod): k8s.Container[] {
-  return [...(spec!.initContainers ?? []), ...spec!.containers!].filter(({ name }) => name !== 'runner');
+  return allContainers(spec).filter(({ name }) => name !== 'runner');
 }

@@ -5,8 +5,8 @@ import { CheckedObject } from '../../check/checked';
 import * as k8s from '../../k8s';
 import { compact, unless } from '../../sources/data';
 import { Reporter } from '../../sources/findings';
-import { named, TOKEN_KEY, variableIn } from '../../upstream';
-import { GITHUB_COM, splitLabels } from '../../validation/github';
+import { allContainers, named, TOKEN_KEY, variableIn, WORK_FOLDER } from '../../upstream';
+import { originOf, serverOfApi, splitLabels } from '../../validation/github';
 import { show } from '../../validation/problem';
 import { dindOptions, SOCKET_VARIABLE, withLibraryDaemon } from '../common/daemon';
 import { inlineAuth, secretAuth } from '../common/github';
@@ -16,8 +16,8 @@ import { garoPod, garoRegistration } from '../garo';
 import { legacyMode, legacyParts, legacyTarget, runnerGroupOf } from '../legacy/pool';
 import { autoscalerSettings } from '../legacy/scaling';
 import { Call } from '../program/expression';
+import { DEFAULT_WORK_DIR } from '../../upstream/legacy';
 
-const WORK_FOLDER = '/home/runner/_work';
 const BY_DEMAND = 'a scale set hears of each job from GitHub, and needs no metric, trigger or delay';
 
 /** `controller` is the values of the legacy chart, if they are among the inputs. */
@@ -29,7 +29,7 @@ export function draftFromLegacyPool(
   const parts = legacyParts(pool);
   const { spec, config } = parts;
   const mode = legacyMode(parts);
-  const workDir = config.peek('workDir') ?? '/runner/_work';
+  const workDir = config.peek('workDir') ?? DEFAULT_WORK_DIR;
   config.leave('workDir', `jobs run in ${WORK_FOLDER}, to which the app moves the mounts`);
   if (mode.isInRunner) config.leave('dockerdWithinRunnerContainer', 'the Docker daemon runs beside the runner');
   if (config.take('ephemeral') === false) config.leave('ephemeral', "a scale set's runner takes one job");
@@ -50,9 +50,9 @@ export function draftFromLegacyPool(
   const [flags, pod] = isSidecar ? withLibraryDaemon(whole, spec.reporter) : [undefined, whole];
 
   const secret = config.take('githubAPICredentialsFrom.secretRef.name');
-  const server = controller.githubEnterpriseServerURL;
+
   const draft = {
-    target: legacyTarget(config, URL.canParse(server) ? new URL(server).origin : GITHUB_COM),
+    target: legacyTarget(config, originOf(controller.githubEnterpriseServerURL)),
     auth: secret ? secretAuth(secret) : controllersAuth(controller.authSecret, pool.reporter),
     runnerLabels: unless(splitLabels(config.take('labels'))),
     runnerGroup: runnerGroupOf(config),
@@ -73,9 +73,7 @@ function asVolume({ metadata, spec }: k8s.PersistentVolumeClaim): k8s.Volume {
 
 /** A legacy pod may mount volumes that only the legacy controller adds. */
 function implicitVolumes({ spec }: Pod, volumes: k8s.Volume[], mode: string | undefined): k8s.Volume[] {
-  const mounts = [...(spec!.initContainers ?? []), ...spec!.containers!].flatMap(
-    ({ volumeMounts }) => volumeMounts ?? [],
-  );
+  const mounts = allContainers(spec!).flatMap(({ volumeMounts }) => volumeMounts ?? []);
   const missing = mounts.map(({ name }) => name).filter((name) => !named(volumes, name) && !(mode && name === 'work'));
   return [...new Set(missing)].map((name) => ({ name, emptyDir: {} }));
 }
@@ -119,7 +117,7 @@ export function draftFromGaroPool(pool: CheckedObject, operator: any = {}): Scal
   const own = garoPod(pool);
   const [registration, wired] = garoRegistration(own.pod, own.runner);
   const server = variableIn(own.runner, 'GH_API_ENDPOINT')?.value ?? operator.github?.apiEndpoint;
-  const serverUrl = URL.canParse(server) ? new URL(server).origin.replace('//api.', '//') : GITHUB_COM;
+  const serverUrl = serverOfApi(server);
   const pod = withContainer(wired, 'runner', (runner) => withoutVariables(runner, /^(RUNNER_TOKEN|GH_API_ENDPOINT)$/));
   const [containerMode, rest] = withoutOwnDaemon(pod, settings);
   const hasUsualKey = settings.peek('tokenRef.key') === TOKEN_KEY;
@@ -141,7 +139,7 @@ export function draftFromGaroPool(pool: CheckedObject, operator: any = {}): Scal
 
 /** Replaces a Docker daemon that is wired up by hand, along with the volumes and variables that lead to it. */
 function withoutOwnDaemon(pod: Pod, settings: TrackedValues): [Call | undefined, Pod] {
-  const { containers = [], initContainers = [], volumes } = pod.spec!;
+  const { containers = [], volumes } = pod.spec!;
   const daemon = containers.find(({ image }) => /(^|\/)docker:.*dind/.test(image ?? ''));
   if (!daemon) return [undefined, pod];
   const where = ['podTemplateSpec', 'spec', 'containers', containers.indexOf(daemon)];
@@ -153,7 +151,7 @@ function withoutOwnDaemon(pod: Pod, settings: TrackedValues): [Call | undefined,
     ...withoutVariables(runner, SOCKET_VARIABLE),
     volumeMounts: runner.volumeMounts?.filter(({ name }) => !named(daemon.volumeMounts, name)),
   }));
-  const users = [...initContainers, ...rest.spec!.containers!];
+  const users = allContainers(rest.spec!);
   const isUsed = ({ name }: k8s.Volume): boolean =>
     !named(daemon.volumeMounts, name) || users.some((one) => named(one.volumeMounts, name));
   return [

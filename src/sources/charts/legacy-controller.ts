@@ -21,7 +21,7 @@ import {
   WORKLOAD_HINTS,
 } from './keys';
 import { APP_KEYS, DIND_IMAGE } from '../../upstream';
-import { METRICS_PROXY, REPOSITORY, RUNNER_IMAGE } from '../../upstream/legacy';
+import { METRICS_PROXY, REPOSITORY, RUNNER_IMAGE, SIGNATURE_KEY } from '../../upstream/legacy';
 import { valueAt } from '../data';
 
 const UNREAD = 'no template of the chart reads it';
@@ -96,7 +96,7 @@ function serverGates(server: string, more: string[]): Gate[] {
   groups.delete('enabled');
   return [
     switched(server, 'enabled', [...groups, ...more]),
-    switched(`${server}.secret`, 'create', ['github_webhook_secret_token', ...Object.keys(CREDENTIAL_KEYS)]),
+    switched(`${server}.secret`, 'create', [SIGNATURE_KEY, ...Object.keys(CREDENTIAL_KEYS)]),
     tokenGate(`${server}.secret`),
     switched(`${server}.ingress`, 'enabled', ['ingressClassName', 'annotations', 'hosts', 'tls']),
     switched(`${server}.serviceAccount`, 'create', ['annotations']),

@@ -1,6 +1,6 @@
 import { resolve, sep } from 'node:path';
 import { Repository } from './repository';
-import { groupBy } from '../../manifests/values';
+import { getOrAdd, groupBy } from '../../manifests/values';
 import { Source } from '../source';
 
 /** Finds the objects that others refer to by kind and name. */
@@ -54,12 +54,12 @@ export class Lookup {
 
 function index(objects: Source[], byName: Map<string, Source[]>): void {
   for (const object of objects.filter(({ value }) => value.metadata?.name)) {
-    const key = `${object.value.kind}/${object.value.metadata.name}`;
-    if (!byName.get(key)?.push(object)) byName.set(key, [object]);
+    getOrAdd(byName, `${object.value.kind}/${object.value.metadata.name}`, () => []).push(object);
   }
 }
 
-function sharedDepth(one: string, other: string): number {
+/** How many leading parts two paths share. */
+export function sharedDepth(one: string, other: string): number {
   const [a, b] = [one, other].map((path) => resolve(path).split(sep));
   const depth = a.findIndex((part, at) => part !== b[at]);
   return depth < 0 ? a.length : depth;

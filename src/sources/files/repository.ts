@@ -3,7 +3,8 @@ import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { InputFile } from './input-file';
 import { entriesOf, isFile, isFolder } from './walk';
 import { InputError } from '../../manifests';
-import { FileFinding } from '../findings';
+import { atLine, FileFinding } from '../findings';
+import { getOrAdd } from '../../manifests/values';
 
 /** The files that the user gave, and those in the same Git repository that they refer to. */
 export class Repository {
@@ -82,8 +83,7 @@ export class Repository {
   public refuse({ file, line = 0, reason: message }: InputError, severity: 'error' | 'warning' = 'error'): void {
     const known = this.known(file);
     if (known) known.isCovered = true;
-    const remark = { code: 'unreadable', message, consequence: '', fix: '' } as const;
-    this.findings.push({ severity, file, line, path: '', ...remark, blocks: severity === 'error' });
+    this.findings.push(atLine(severity, file, line, { code: 'unreadable', message, consequence: '', fix: '' }));
   }
 
   private add(path: string, key = resolve(path)): InputFile {
@@ -99,18 +99,14 @@ export class Repository {
   /** `helm template --output-dir` writes a `templates` folder too, but no Chart.yaml beside it. */
   private chartAbove(path: string): string | undefined {
     const folders = ancestorsOf(dirname(path)).filter((one) => one.endsWith(`${sep}templates`));
-    return folders.map(dirname).find((chart) => {
-      if (!this.charts.has(chart)) this.charts.set(chart, isFile(join(chart, 'Chart.yaml')));
-      return this.charts.get(chart);
-    });
+    const isChart = (folder: string): boolean =>
+      getOrAdd(this.charts, folder, () => isFile(join(folder, 'Chart.yaml')));
+    return folders.map(dirname).find(isChart);
   }
 
   private gitRoot(folder: string): string | undefined {
-    if (!this.gitRoots.has(folder)) {
-      const above = (): string | undefined => (folder === dirname(folder) ? undefined : this.gitRoot(dirname(folder)));
-      this.gitRoots.set(folder, existsSync(join(folder, '.git')) ? folder : above());
-    }
-    return this.gitRoots.get(folder);
+    const above = (): string | undefined => (folder === dirname(folder) ? undefined : this.gitRoot(dirname(folder)));
+    return getOrAdd(this.gitRoots, folder, () => (existsSync(join(folder, '.git')) ? folder : above()));
   }
 }
 

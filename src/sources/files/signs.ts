@@ -1,10 +1,8 @@
 import { closeSync, openSync, readSync } from 'node:fs';
-import * as garo from '../../upstream/garo';
-import * as legacy from '../../upstream/legacy';
-import * as scaleSet from '../../upstream/scale-set';
 import { CHARTS } from '../charts';
 import { CHART_NAMES } from '../charts/chart-names';
 import { EXPERIMENTAL } from '../charts/experimental';
+import { GROUPS } from '../../upstream';
 
 /** What a search of a file's text shows. Parsing takes many times as long, and most files need none. */
 export interface Signs {
@@ -24,8 +22,6 @@ export interface Signs {
   reachesOut: boolean;
   bytes: number;
 }
-
-export const GROUPS = [scaleSet.GROUP, legacy.GROUP, garo.GROUP];
 
 const ANY_GROUP = GROUPS.join('|').replaceAll('.', '\\.');
 const MENTION = new RegExp(
@@ -81,13 +77,8 @@ export function signsOf(path: string, isYaml: boolean): Signs {
       length = readSync(descriptor, CHUNK, 0, CHUNK.length, position);
       signs.bytes = position + length;
       // Without its zero bytes, UTF-16 shows its signs too, and so gets the error that names its encoding.
-      addSigns(
-        CHUNK.toString('latin1', 0, length)
-          .replace(/^\xef\xbb\xbf/, '')
-          .replaceAll('\0', ''),
-        signs,
-        isYaml,
-      );
+      const text = CHUNK.toString('latin1', 0, length).replace(/^\xef\xbb\xbf/, '');
+      addSigns(text.replaceAll('\0', ''), signs, isYaml);
     }
   } finally {
     closeSync(descriptor);

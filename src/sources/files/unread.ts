@@ -2,14 +2,15 @@ import { dirname, resolve } from 'node:path';
 import { busyPaths } from './idle';
 import { InputFile } from './input-file';
 import { Repository } from './repository';
-import { GROUPS, installationsIn, POOL_OBJECT, POOL_VALUES } from './signs';
+import { installationsIn, POOL_OBJECT, POOL_VALUES } from './signs';
 import { InputError, isKubernetesObject } from '../../manifests';
 import { TemplateError } from '../../manifests/document';
 import { MANIFEST_NAME, textOf } from '../../manifests/read';
 import { countLineFeeds } from '../../manifests/split';
 import { valueAt } from '../data';
-import { Remark } from '../findings';
+import { atLine, Remark } from '../findings';
 import { isChartKey } from '../helm/recognize';
+import { GROUPS } from '../../upstream';
 
 const FROM_CLUSTER = 'helm get values RELEASE -n NAMESPACE -o yaml';
 
@@ -36,14 +37,10 @@ export function reportUnread(repository: Repository): void {
       const finding = file.failure ? ofFailure(file, file.failure, unread, repository.files.length === 1) : unread;
       if (!finding && file.failure?.line && deploysBusyPath(file, repository, (busy ??= busyPaths(repository)))) {
         const { line, reason } = file.failure;
-        repository.refuse(
-          new InputError(file.name, line, `${reason}; any runners that it deploys are read without it`),
-          'warning',
-        );
+        const error = new InputError(file.name, line, `${reason}; any runners that it deploys are read without it`);
+        repository.refuse(error, 'warning');
       }
-      if (!finding) return [];
-      const { line, remark } = finding;
-      repository.findings.push({ severity: 'warning', file: file.name, line, path: '', ...remark, blocks: false });
+      if (finding) repository.findings.push(atLine('warning', file.name, finding.line, finding.remark));
       return [];
     });
   }

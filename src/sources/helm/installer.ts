@@ -15,6 +15,7 @@ import { InputFile } from '../files/input-file';
 import { Repository } from '../files/repository';
 import { FileFinding, Reporter } from '../findings';
 import { partOf } from '../source';
+import { noEffect } from '../remarks';
 
 type Layers = Release['layers'];
 
@@ -92,12 +93,9 @@ export class Installer {
         return [];
       }
       if (valueAt(values.value, [key, 'enabled']) === false) {
-        new Reporter(this.repository.findings, values).warning([key, 'enabled'], {
-          code: 'no-effect',
-          message: 'has no effect',
-          consequence: `no condition in Chart.yaml lets it decide, so Helm installs ${show(key)}`,
-          fix: `give the dependency the condition ${key}.enabled`,
-        });
+        const consequence = `no condition in Chart.yaml lets it decide, so Helm installs ${show(key)}`;
+        const remark = noEffect(consequence, `give the dependency the condition ${key}.enabled`);
+        new Reporter(this.repository.findings, values).warning([key, 'enabled'], remark);
       }
       const inner = { ...release, version, lowestVersion, layers: layersUnder(key, release.layers) };
       if (isLocal(dependency.chart)) return this.install(dependency.chart, inner, tags);

@@ -8,6 +8,7 @@ import { InputFile } from '../files/input-file';
 import { Repository } from '../files/repository';
 import { entriesOf, isFolder } from '../files/walk';
 import { itemsOf, partOf, Source, textAt } from '../source';
+import { getOrAdd } from '../../manifests/values';
 
 /** A chart in the repository that is a copy of one of ours, or depends on one. */
 export interface LocalChart {
@@ -71,15 +72,11 @@ export class LocalCharts {
   /** The keys that a chart's templates read at the top of its values, or under one key. */
   public keysReadBy({ folder }: LocalChart, under?: string): Set<string> {
     const templates = resolve(folder, 'templates');
-    if (!this.paths.has(templates)) {
+    const paths = getOrAdd(this.paths, templates, () => {
       const files = isFolder(templates) ? this.repository.walk(join(folder, 'templates')) : [];
-      const paths = files.flatMap(({ name }) => textOf(name).match(/(?<=\.Values)(\.\w+|\)? +"[\w-]+"){1,2}/g) ?? []);
-      this.paths.set(
-        templates,
-        paths.map((path) => path.match(/[\w-]+/g)!),
-      );
-    }
-    const paths = this.paths.get(templates)!;
+      const uses = files.flatMap(({ name }) => textOf(name).match(/(?<=\.Values)(\.\w+|\)? +"[\w-]+"){1,2}/g) ?? []);
+      return uses.map((use) => use.match(/[\w-]+/g)!);
+    });
     return new Set(
       under ? paths.filter(([first]) => first === under).map(([, key]) => key) : paths.map(([key]) => key),
     );

@@ -13,6 +13,8 @@ export const RUNNER_IMAGE = 'summerwind/actions-runner:latest';
 /** Where the image keeps the runner, which it copies to its volume at each start. */
 export const RUNNER_FILES = '/runnertmp';
 
+export const DEFAULT_WORK_DIR = '/runner/_work';
+
 /** Like the controller, this goes by the release of Ubuntu in an image's name, and takes `latest` for 20.04. */
 export function runnerUserIn(image = RUNNER_IMAGE): number {
   return /2[24]\.04/.test(image) ? 1001 : 1000;
@@ -31,6 +33,7 @@ export const EVENT_PORT = 8000;
 export const PROXIED_PORT = 8080;
 export const SIGNATURE_VARIABLE = 'GITHUB_WEBHOOK_SECRET_TOKEN';
 
+export const SIGNATURE_KEY = 'github_webhook_secret_token';
 export const SERVER_VARIABLE = 'GITHUB_ENTERPRISE_URL';
 
 /** The flags by which a running controller is recognised and understood. */

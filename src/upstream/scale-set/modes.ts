@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { HOOK_VARIABLE } from './programs';
 import * as k8s from '../../k8s';
 import { DIND_IMAGE, DOCKER_SOCKET, RUNNER_HOME, WORK_FOLDER } from '../images';
-import { EXTERNALS_MOUNT, externalsCopier, named } from '../pods';
+import { allContainers, EXTERNALS_MOUNT, externalsCopier, named } from '../pods';
 
 /** What the chart adds to a runner's pod. The user's own variables, mounts and work volume come first. */
 export interface Additions {
@@ -78,7 +78,7 @@ function hookEnv(folder: string): k8s.EnvVar[] {
 
 /** Which mode has been expanded into a pod. */
 export function containerModeOf(pod: Partial<k8s.PodSpec> | undefined): string {
-  const containers = [...(pod?.containers ?? []), ...(pod?.initContainers ?? [])];
+  const containers = allContainers(pod);
   const hook = containers.map(({ env }) => named(env, HOOK_VARIABLE)).find(Boolean);
   if (hook) return hook.value?.includes('novolume') ? 'kubernetes-novolume' : 'kubernetes';
   return named(containers, DIND.name) ? 'dind' : 'none';

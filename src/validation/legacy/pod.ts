@@ -4,6 +4,7 @@ import * as legacy from '../../apis/legacy';
 import * as k8s from '../../k8s';
 import { KUBERNETES_RULES } from '../kubernetes-rules';
 import { elementAt, Report, show, within } from '../problem';
+import { DEFAULT_WORK_DIR } from '../../upstream/legacy';
 
 /** The controller appends these to the runner's environment, where the last of a name wins. */
 const OVERRIDDEN = {
@@ -19,7 +20,7 @@ const OVERRIDDEN = {
 
 /** The volumes that the controller adds, each with where it mounts it in the runner and the Docker sidecar. */
 function controllerVolumes(config: legacy.RunnerConfig): Record<string, string> {
-  const work = config.workDir || '/runner/_work';
+  const work = config.workDir || DEFAULT_WORK_DIR;
   return {
     ...(hasRunnerVolume(config) && { runner: '/runner' }),
     ...(config.containerMode === 'kubernetes' && { work }),

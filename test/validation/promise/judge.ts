@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { App, Chart } from 'cdk8s';
 import { RunnerCrds, ScaleSetController } from '../../../src';
 import { controllersAmong } from '../../../src/cluster/controllers';
@@ -92,12 +93,17 @@ export class Judge {
     return this.answers.get(key)!;
   }
 
-  private async send(object: any, query: string) {
+  private async send(object: any, query: string, tries = 20): Promise<string | undefined> {
     try {
       await this.api.create(object, query);
       return undefined;
     } catch (error: any) {
       const { reason, message } = error.status ?? error;
+      // Admission reads classes from a cache, which may lag behind their creation.
+      if (/no PriorityClass with name/.test(message) && tries > 1) {
+        await sleep(100);
+        return this.send(object, query, tries - 1);
+      }
       // The server looks for a namesake last.
       return reason === 'AlreadyExists' ? undefined : `${object.kind}: ${message}`;
     }

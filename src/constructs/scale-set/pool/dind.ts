@@ -1,8 +1,7 @@
 import { dindStartOf } from './dind-start';
 import { Pool, RUNNER } from './pool';
 import * as k8s from '../../../k8s';
-import { DOCKER_SOCKET, socketsOf } from '../../../upstream';
-import { containersOf } from '../../../validation/pod-rules';
+import { allContainers, DOCKER_SOCKET, named, socketsOf } from '../../../upstream';
 import { daemonChanges, daemonFlags, daemonImageOf, ROOTLESS_SOCKET, runnerUserOf } from '../../common/docker-daemon';
 import { PodTemplate } from '../../common/pod-template';
 import { proxyEnv } from '../../common/proxy';
@@ -21,7 +20,7 @@ export function dindOf(pool: Pool): { templates: (PodTemplate | undefined)[]; li
 
 function daemon({ modeOptions: options, fleet, proxy, template }: Pool): k8s.Container {
   // Where the user's arguments move the socket, the docker command that asks the daemon has to follow.
-  const [given] = containersOf(template.spec!).find(([{ name }]) => name === DIND.name) ?? [];
+  const given = named(allContainers(template.spec), DIND.name);
   const sockets = (given && socketsOf(given)) ?? [DOCKER_SOCKET];
   const moved = sockets.includes(DOCKER_SOCKET) ? [] : [{ name: 'DOCKER_HOST', value: sockets[0] }];
   const [program, host, group] = DIND.args;

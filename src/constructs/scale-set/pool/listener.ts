@@ -2,7 +2,6 @@ import { INPUTS_HASH, Pool } from './pool';
 import { restricted } from './restricted';
 import * as k8s from '../../../k8s';
 import { has, LISTENER_CONTAINER } from '../../../upstream/scale-set';
-import { containersOf } from '../../../validation/pod-rules';
 import { Report, within } from '../../../validation/problem';
 import { checkListenerPod, checkListKeys } from '../../../validation/scale-set-rules';
 import { checkValue } from '../../../validation/schema';
@@ -11,6 +10,7 @@ import { hashOf } from '../../common/names';
 import { PodTemplate } from '../../common/pod-template';
 import { exemptApiServer } from '../../common/proxy';
 import { SCALE_SET_TYPES } from '../types';
+import { allContainers } from '../../../upstream';
 
 /** The controller watches neither Secrets nor its own image, so this has it restart the listener when they change. */
 export function listenerInputsHash({ auth, caCertificate, fleet, controller }: Pool): string {
@@ -31,8 +31,8 @@ export function listenerPodOf(pool: Pool): k8s.PodTemplateSpec {
     : { metadata: { annotations: { [INPUTS_HASH]: listenerInputsHash(pool) } } };
   const template = mergeTemplates({ spec: base }, given, hash);
   // Sidecars and chosen users are the user's to secure: a default could stop them from starting.
-  const isPlain = containersOf(template.spec!).every(
-    ([{ name, securityContext: context }]) =>
+  const isPlain = allContainers(template.spec).every(
+    ({ name, securityContext: context }) =>
       name === LISTENER_CONTAINER && !context?.privileged && context?.runAsUser !== 0,
   );
   const { runAsUser } = template.spec!.securityContext ?? {};

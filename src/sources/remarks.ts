@@ -1,5 +1,5 @@
-// What `check` says in many places.
-import { Remark } from '../sources/findings';
+// What is said of users' files in many places.
+import { Remark } from './findings';
 
 export const FROM_ENVIRONMENT = 'the app reads it from the environment';
 
