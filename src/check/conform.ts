@@ -6,9 +6,9 @@ import { isMapping } from '../manifests/values';
 import { KeySchema } from '../sources/charts/keys';
 import { isBlank, valueAt } from '../sources/data';
 import { Reporter } from '../sources/findings';
+import { noEffect, missing } from '../sources/remarks';
 import { formatPath, kindOf, Path } from '../validation/problem';
 import { Position, walk } from '../validation/schema';
-import { noEffect, missing } from '../sources/remarks';
 
 export interface Shape {
   readonly root: string;

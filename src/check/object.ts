@@ -9,6 +9,7 @@ import { DEFINITIONS } from '../crds';
 import { fields, inert, mapOf, TEXT, typed } from '../sources/charts/keys';
 import { SCALE_SET } from '../sources/charts/scale-set';
 import { FileFinding, Reporter } from '../sources/findings';
+import { tooLong, missing } from '../sources/remarks';
 import { Source } from '../sources/source';
 import { isRelease, minorOf, releaseOfTag } from '../upstream';
 import * as garo from '../upstream/garo';
@@ -29,7 +30,6 @@ import { checkScaleSetNames } from '../validation/scale-set-rules';
 import { checkValue } from '../validation/schema';
 import { suggest } from '../validation/suggest';
 import { typesWith, WIRE_TYPES } from '../validation/types';
-import { tooLong, missing } from '../sources/remarks';
 
 interface KindRules {
   readonly apiVersion: string;

@@ -6,11 +6,11 @@ import { isAbsent, isCredential } from '../sources/helm/release';
 import { Source } from '../sources/source';
 import { Family, runnerOf, variableIn } from '../upstream';
 import { REGISTRATION_VARIABLES } from '../upstream/garo';
+import { modeAdditions } from '../upstream/scale-set';
+import { splitLabels } from '../validation/github';
 import { asCompleted } from '../validation/legacy/pod';
 import { statedPodOfRunner, statedPodOfSet } from '../validation/legacy/stated-pod';
 import { Path, problemsOf } from '../validation/problem';
-import { modeAdditions } from '../upstream/scale-set';
-import { splitLabels } from '../validation/github';
 
 /** A pod that some settings lead to. */
 export interface PlacedPod {

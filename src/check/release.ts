@@ -15,11 +15,11 @@ import { SCALE_SET } from '../sources/charts/scale-set';
 import { isBlank, keysOf, overlay, valueAt, withValue } from '../sources/data';
 import { FileFinding, Reporter } from '../sources/findings';
 import { isAbsent, Release, valuesOf } from '../sources/helm/release';
+import { noEffect } from '../sources/remarks';
 import { checkLabels, checkMetadata } from '../validation/formats';
 import { within } from '../validation/problem';
 import { checkValue } from '../validation/schema';
 import { WIRE_TYPES } from '../validation/types';
-import { noEffect } from '../sources/remarks';
 
 const RULES: Record<ChartName, (checked: CheckedRelease) => void> = {
   'gha-runner-scale-set': checkScaleSetValues,

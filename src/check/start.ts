@@ -8,6 +8,7 @@ import { groupBy } from '../manifests/values';
 import { LEGACY_CONTROLLER } from '../sources/charts/legacy-controller';
 import { isKubernetesMode } from '../sources/charts/scale-set';
 import { APP_KEY } from '../upstream';
+import { modeAdditions, withAddedMounts } from '../upstream/scale-set';
 import { parseGitHubUrl } from '../validation/github';
 import { configOf, LegacyPool } from '../validation/legacy';
 import { statedPodOfRunner, statedPodOfSet } from '../validation/legacy/stated-pod';
@@ -22,7 +23,6 @@ import {
   webhookScopeOf,
   withLegacyImages,
 } from '../validation/start';
-import { modeAdditions, withAddedMounts } from '../upstream/scale-set';
 
 interface Inputs {
   readonly releases: CheckedRelease[];

@@ -1,7 +1,7 @@
 import { isTerminating, KubeObject } from './objects';
 import type { Container } from '../k8s';
-import { TEMPLATE_HASH_LABEL } from '../upstream/garo';
 import { named } from '../upstream';
+import { TEMPLATE_HASH_LABEL } from '../upstream/garo';
 
 export function isOwnedBy(pool: KubeObject, pod: KubeObject): boolean {
   return pod.metadata.ownerReferences?.some(({ uid }) => uid === pool.metadata.uid) ?? false;

@@ -1,6 +1,6 @@
 import type { PodSpec } from '../k8s';
-import { isMapping, Mapping, setKey } from '../manifests/values';
 import { someOf, unique } from './collections';
+import { isMapping, Mapping, setKey } from '../manifests/values';
 
 export type Labels = Readonly<Record<string, string>>;
 

@@ -1,5 +1,7 @@
 import { releasedWith } from './cleanup';
 import { groupBy } from './collections';
+import { isExternalSecret, targetOf } from './external-secrets';
+import { roleOf } from './grants';
 import * as kinds from './kinds';
 import { needsOf } from './needs';
 import { identityOf, isA, KubeObject, ObjectType, reference } from './objects';
@@ -7,8 +9,6 @@ import { isFromLibrary, labelOf } from './ownership/marks';
 import { usersOf } from './uses';
 import { GARO_POOL_LABEL } from '../upstream/garo';
 import { POOL_NAME_LABEL, POOL_NAMESPACE_LABEL } from '../upstream/scale-set';
-import { isExternalSecret, targetOf } from './external-secrets';
-import { roleOf } from './grants';
 
 /** The label by which each controller's runner pods name their pool. */
 const POD_LABELS = new Map<string, ObjectType>([

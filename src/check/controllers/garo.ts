@@ -1,9 +1,9 @@
 import { checkImage, checkWorkload } from './workload';
 import { GARO_OPERATOR } from '../../sources/charts/garo-operator';
+import { missingCredential } from '../../sources/remarks';
+import { named } from '../../upstream';
 import { GARO_POOL, VARIABLES } from '../../upstream/garo';
 import { CheckedObject, CheckedRelease } from '../checked';
-import { named } from '../../upstream';
-import { missingCredential } from '../../sources/remarks';
 
 const NO_APP = 'the operator cannot sign in as the App';
 

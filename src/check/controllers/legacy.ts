@@ -1,5 +1,6 @@
 import { checkImage, checkMounts, checkWorkload, EXITS, REFUSED } from './workload';
 import { valueAt } from '../../sources/data';
+import { missingCredential } from '../../sources/remarks';
 import { APP_KEYS, TOKEN_KEY } from '../../upstream';
 import { CREDENTIAL_KEYS, CREDENTIALS, EVENT_PORT, SIGNATURE_KEY, SIGNATURE_VARIABLE } from '../../upstream/legacy';
 import { checkCaBundle } from '../../validation/certificates';
@@ -18,7 +19,6 @@ import { checkValue } from '../../validation/schema';
 import { WIRE_TYPES } from '../../validation/types';
 import { CheckedRelease } from '../checked';
 import { checkInlineCredentials } from '../credentials';
-import { missingCredential } from '../../sources/remarks';
 
 export function checkLegacyController(checked: CheckedRelease): void {
   const { values, reporter } = checked;

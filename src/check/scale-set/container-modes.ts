@@ -2,14 +2,14 @@ import { isForWindows } from './spec';
 import * as k8s from '../../k8s';
 import { hasWorkVolume, isKubernetesMode } from '../../sources/charts/scale-set';
 import { isBlank } from '../../sources/data';
+import { missing } from '../../sources/remarks';
+import { named, RUNNER_USER } from '../../upstream';
 import { modeAdditions, RUNNER_IMAGE, tlsAdditions, withAddedMounts } from '../../upstream/scale-set';
 import { byCode, elementAt, show } from '../../validation/problem';
 import { checkHookToken } from '../../validation/scale-set-rules';
 import { checkValue } from '../../validation/schema';
 import { WIRE_TYPES } from '../../validation/types';
 import { CheckedRelease, POD_REFUSED } from '../checked';
-import { named, RUNNER_USER } from '../../upstream';
-import { missing } from '../../sources/remarks';
 
 const CLAIM = 'containerMode.kubernetesModeWorkVolumeClaim';
 

@@ -2,6 +2,7 @@ import { checkConnection } from './connection';
 import * as k8s from '../../k8s';
 import { isBlank, Where } from '../../sources/data';
 import { Reporter } from '../../sources/findings';
+import { missing } from '../../sources/remarks';
 import { knownImageOf, named } from '../../upstream';
 import { RUNNER_IMAGE, RUNNER_SCRIPT } from '../../upstream/scale-set';
 import { checkRange, checkText, DNS_LABEL, OBJECT_NAME } from '../../validation/formats';
@@ -19,7 +20,6 @@ import {
 import { checkValue } from '../../validation/schema';
 import { typesWith } from '../../validation/types';
 import { CheckedRelease, POD_REFUSED } from '../checked';
-import { missing } from '../../sources/remarks';
 
 const TYPES = typesWith({}, SCALE_SET_RULES);
 const POD: Path = ['template', 'spec'];

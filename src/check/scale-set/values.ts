@@ -1,6 +1,7 @@
 import { checkContainerMode, renderedPod } from './container-modes';
 import { checkCreatedMetadata, checkNamespace, checkRunner, checkScaleSetSettings } from './spec';
 import { isKubernetesMode } from '../../sources/charts/scale-set';
+import { tooLong, missingCredential, noEffect } from '../../sources/remarks';
 import { APP_KEY, APP_KEYS, CLIENT_ID, TOKEN_KEY } from '../../upstream';
 import {
   CREDENTIALS,
@@ -15,7 +16,6 @@ import { checkSupported, Use } from '../../validation/releases';
 import { checkScaleSetNames } from '../../validation/scale-set-rules';
 import { CheckedRelease, NOT_RENDERED } from '../checked';
 import { checkInlineCredentials } from '../credentials';
-import { tooLong, missingCredential, noEffect } from '../../sources/remarks';
 
 export function checkScaleSetValues(checked: CheckedRelease): void {
   const { values, reporter } = checked;

@@ -1,11 +1,11 @@
 import { Candidates, candidatesOf, checkContainers, JobProblem } from './containers';
 import { explainUnserved, mayServe, serves, Target, targetOf } from './labels';
+import { getOrAdd } from '../../manifests/values';
 import { FileFinding, Remark, Reporter } from '../../sources/findings';
 import { Source } from '../../sources/source';
 import { Job, jobsOf } from '../../sources/workflows/jobs';
 import { formatPath } from '../../validation/problem';
 import { Pool } from '../pools';
-import { getOrAdd } from '../../manifests/values';
 
 /** Where the jobs with one `runs-on` go. */
 interface Route {

@@ -1,3 +1,5 @@
+import { Container } from '../../k8s';
+import { named, variableIn } from '../../upstream';
 import { Cluster } from '../cluster';
 import { groupBy, someOf, unique } from '../collections';
 import { Controller, controllersAmong, isStopped, versionOfImage, watches } from '../controllers';
@@ -8,9 +10,7 @@ import { Step } from '../step';
 import { deletionRights, Skew } from './deletion-right';
 import { Verdict } from './verdict';
 import { deletesPool, IMAGE_VARIABLE, VERSION_LABEL } from '../../upstream/scale-set';
-import { named, variableIn } from '../../upstream';
 import { labelOf } from '../ownership/marks';
-import { Container } from '../../k8s';
 
 const WAITS =
   'Until the versions agree, such a pool goes on as it is: its changes wait, and a new one gets no runners.';

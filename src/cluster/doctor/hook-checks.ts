@@ -7,8 +7,8 @@ import { ClusterFinding } from './finding';
 import { grantCommand } from './rbac-checks';
 import { rights } from './rights';
 import { Survey } from './survey';
-import { HOOK_NAMESPACE_VARIABLE, HOOK_VARIABLE } from '../../upstream/scale-set';
 import { Container } from '../../k8s';
+import { HOOK_NAMESPACE_VARIABLE, HOOK_VARIABLE } from '../../upstream/scale-set';
 
 interface HookUser {
   readonly pool: KubeObject;

@@ -1,3 +1,4 @@
+import { named } from '../../upstream';
 import { count, groupBy, someOf } from '../collections';
 import { runsPod } from '../controllers';
 import { POD, SCALE_SET } from '../kinds';
@@ -5,7 +6,6 @@ import { conditionOf, isA, isTerminating, KubeObject, qualifiedName, target, tit
 import { ClusterFinding } from './finding';
 import { Survey } from './survey';
 import { LISTENER_CONTAINER } from '../../upstream/scale-set';
-import { named } from '../../upstream';
 
 const FIXES = {
   'pod-unschedulable':

@@ -3,6 +3,7 @@ import { GROUPS } from '../../upstream';
 import { groupBy } from '../collections';
 import { controllersAmong } from '../controllers';
 import { valuesOf } from '../credentials';
+import { roleOf } from '../grants';
 import * as kinds from '../kinds';
 import { FIELD_MANAGER } from '../kubectl';
 import { identityOf, isA, KubeObject, qualifiedName, titleOf, withoutNulls } from '../objects';
@@ -11,7 +12,6 @@ import * as marks from './marks';
 import { otherPurposeOf, poolOwner } from './purpose';
 import type { Container } from '../../k8s';
 import { hasSameScope } from '../scope';
-import { roleOf } from '../grants';
 
 /** A manifest, and the live object of its kind and name. */
 export interface Pair {

@@ -4,9 +4,9 @@ import { isHash } from './wording';
 import { ChangedPool, ChangeRules, Effect, variableIn } from '../../upstream';
 import { containerModeOf } from '../../upstream/scale-set';
 import { Controller, wordsOfFlag } from '../controllers';
+import { isExternalSecret } from '../external-secrets';
 import { AUTOSCALER, CONFIG_MAP, SCALE_SET, SECRET } from '../kinds';
 import { isA, KubeObject, titleOf, withoutNulls } from '../objects';
-import { isExternalSecret } from '../external-secrets';
 
 /** One cause of a pool's effect. A hash has no text. */
 export interface Reason {

@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
 import { legacyPod } from './legacy';
 import { parseDocuments } from '../../manifests';
+import { named, runnerOf, variableIn } from '../../upstream';
 import { HOOK_TEMPLATE, HOOK_VOLUMES, LISTENER_CONTAINER } from '../../upstream/scale-set';
+import { JOB_CONTAINER } from '../../validation/container-rules';
 import { Controller, watches } from '../controllers';
 import { CONFIG_MAP, familyOf, GARO_POOL, isPool, SCALE_SET } from '../kinds';
 import { isA, KubeObject, reference, Template, withoutNulls } from '../objects';
-import { named, runnerOf, variableIn } from '../../upstream';
-import { JOB_CONTAINER } from '../../validation/container-rules';
 
 // The pods that the controllers will make, in all that admission commonly judges. Nothing here asks a cluster.
 

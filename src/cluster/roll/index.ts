@@ -1,3 +1,5 @@
+import { named } from '../../upstream';
+import { GARO_POOL_LABEL } from '../../upstream/garo';
 import { Cluster, Log } from '../cluster';
 import { someOf } from '../collections';
 import { liveObjects } from '../fleet';
@@ -5,8 +7,6 @@ import { isOwnedBy, isStale, stalePods } from '../garo';
 import { GitHubRunner, GitHubRunners } from '../github/runners';
 import { GARO_POOL, POD } from '../kinds';
 import { isTerminating, KubeObject } from '../objects';
-import { GARO_POOL_LABEL } from '../../upstream/garo';
-import { named } from '../../upstream';
 import { runnersInGitHub } from './access';
 
 /** Marks a pod whose runner we are about to unregister, so that a later run knows why GitHub does not list it. */

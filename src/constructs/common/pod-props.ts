@@ -1,11 +1,11 @@
 import { afterReferences } from './env-order';
 import { mergeTemplates } from './merge';
+import { unlessEmpty } from './plain';
 import { PodProps, PodTemplate } from './pod-template';
 import * as k8s from '../../k8s';
 import { checkLabels, checkText, checkTexts, ENV_NAME, IMAGE, OBJECT_NAME } from '../../validation/formats';
 import { containersOf } from '../../validation/pod-rules';
 import { formatPath, Path, Report } from '../../validation/problem';
-import { unlessEmpty } from './plain';
 
 /** The flat props and the template as one template, in which `container` names the main container. */
 export function templateOf(props: PodProps, container: string): PodTemplate {

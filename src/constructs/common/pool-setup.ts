@@ -1,15 +1,15 @@
 import { Chart } from 'cdk8s';
-import * as k8s from '../../k8s';
 import { Construct, IConstruct } from 'constructs';
+import { checkSameCluster } from './cluster-chart';
+import { ModeKind } from './container-mode';
 import { Emitter, emitterFor } from './emitter';
 import { addNamespace } from './namespace';
 import { checkIsolation } from './network-needs';
 import { checkPodProps } from './pod-props';
 import { PoolProps } from './props';
+import * as k8s from '../../k8s';
 import { checkMetadata, checkText, DNS_LABEL, OBJECT_NAME } from '../../validation/formats';
 import { Path, PathSegment, Report, show, within } from '../../validation/problem';
-import { checkSameCluster } from './cluster-chart';
-import { ModeKind } from './container-mode';
 
 /** Where a controller of any kind is, and what it is confined to. */
 export interface ControllerPlace {
@@ -33,8 +33,9 @@ export function fallsBesideController(pool: Construct, props: PoolProps & { cont
 }
 
 export function checkWindows(mode: ModeKind = 'none', runner: k8s.Container, report: Report): void {
-  if (mode !== 'none')
+  if (mode !== 'none') {
     report(['containerMode'], 'unsupported', `(${mode}) needs Linux`, 'use ContainerMode.none() on Windows');
+  }
   if (!runner.image) report(['image'], 'required', 'is missing, and upstream has none for Windows', 'name your own');
 }
 

@@ -10,6 +10,7 @@ import { GaroOperatorProps } from './props';
 import { addOperatorRbac } from './rbac';
 import { GARO_TYPES } from './types';
 import * as k8s from '../../k8s';
+import { named } from '../../upstream';
 import * as garo from '../../upstream/garo';
 import { checkServiceName } from '../../validation/controller-rules';
 import { checkText, HTTP_URL } from '../../validation/formats';
@@ -26,7 +27,6 @@ import { AuthSupport } from '../common/github-auth';
 import { addServiceMonitor, checkServiceMonitor } from '../common/monitors';
 import { inRegistry, nameFromId } from '../common/names';
 import { envOf, mainContainerOf, templateOf } from '../common/pod-props';
-import { named } from '../../upstream';
 
 /** The image names its user, and the kubelet can tell that it is not root only from a number. */
 const USER = 65532;

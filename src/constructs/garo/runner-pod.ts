@@ -9,10 +9,10 @@ import { initLike, withNumericUsers } from '../common/init-containers';
 import { jobHooksTemplate } from '../common/job-hooks';
 import { mergeTemplates } from '../common/merge';
 import { hashOf, inRegistry } from '../common/names';
+import { unlessEmpty } from '../common/plain';
 import { envOf, templateOf } from '../common/pod-props';
 import { scaleDownTemplate } from '../common/protection';
 import { proxyTemplate } from '../common/proxy';
-import { unlessEmpty } from '../common/plain';
 
 /** The operator injects nothing, so the pod gets all that it needs to register. */
 export function runnerPodOf(name: string, props: GaroRunnerPoolProps): k8s.PodTemplateSpec {

@@ -10,8 +10,8 @@ import {
   QUEUED_RUNS,
 } from '../../validation/legacy';
 import { Path, Report } from '../../validation/problem';
-import { asProps } from '../common/pool-setup';
 import { unlessEmpty } from '../common/plain';
+import { asProps } from '../common/pool-setup';
 
 /** An autoscaler's spec, but for its target and credentials. */
 export function autoscalerSpecOf(options: AutoscalingOptions): legacy.HorizontalRunnerAutoscalerSpec {

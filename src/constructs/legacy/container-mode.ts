@@ -9,8 +9,8 @@ import { claimOf } from '../common/container-mode';
 import { flags } from '../common/deployment';
 import { daemonChanges, daemonImageOf, ROOTLESS_SOCKET, runnerUserOf } from '../common/docker-daemon';
 import { mergeTemplates, withoutUnset } from '../common/merge';
-import { mainContainerOf, templateOf } from '../common/pod-props';
 import { unlessEmpty } from '../common/plain';
+import { mainContainerOf, templateOf } from '../common/pod-props';
 
 const CLAIM_FIELDS = ['storageClassName', 'accessModes', 'resources'];
 

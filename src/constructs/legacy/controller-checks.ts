@@ -2,6 +2,7 @@ import { LegacyControllerProps } from './controller-props';
 import { CONTROLLER_AUTH } from './credentials';
 import { METRICS_PORT, ProcessOptions } from './process';
 import { Server } from './server';
+import { variableIn, selects } from '../../upstream';
 import { EVENT_PORT, SIGNATURE_VARIABLE } from '../../upstream/legacy';
 import {
   checkEnterpriseServer,
@@ -17,7 +18,6 @@ import { Report, within } from '../../validation/problem';
 import { checkAuthSecret, checkControllerProps, isInline } from '../common/controller';
 import { checkServiceMonitor } from '../common/monitors';
 import { mainContainerOf } from '../common/pod-props';
-import { variableIn, selects } from '../../upstream';
 
 export const ADMISSION_PORT = 9443;
 

@@ -21,8 +21,8 @@ import { addFoundation } from '../common/controller';
 import { flags } from '../common/deployment';
 import { account, Emitter, emitterFor } from '../common/emitter';
 import { inRegistry, nameFromId } from '../common/names';
-import { isApp } from '../common/start-checks';
 import { watchedBy } from '../common/pool-setup';
+import { isApp } from '../common/start-checks';
 
 /** Leaves room for `-actions-metrics-server`. */
 const NAME_FROM_ID_LIMIT = 40;

@@ -11,8 +11,8 @@ import { hasDockerSidecar } from '../../validation/legacy';
 import { SHORTHANDS } from '../../validation/legacy/stated-pod';
 import { Report } from '../../validation/problem';
 import { JobAccess } from '../common/job-access';
-import { RunnerPoolBase } from '../common/runner-pool';
 import { unlessEmpty } from '../common/plain';
+import { RunnerPoolBase } from '../common/runner-pool';
 
 const KIND: PoolKind<RunnerDeploymentProps> = {
   kind: 'RunnerDeployment',

@@ -8,8 +8,8 @@ import { PodProps } from '../common';
 import { flags } from '../common/deployment';
 import { account, Emitter } from '../common/emitter';
 import { nameFromId } from '../common/names';
-import { mainContainerOf } from '../common/pod-props';
 import { unlessEmpty } from '../common/plain';
+import { mainContainerOf } from '../common/pod-props';
 
 /** One of the controller's two servers, with what it inherits filled in. */
 export interface Server {

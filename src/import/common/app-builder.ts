@@ -1,9 +1,9 @@
 import { withoutCredentials } from './credentials';
 import { nameFromId } from '../../constructs/common/names';
+import { getOrAdd } from '../../manifests/values';
 import { unless } from '../../sources/data';
 import { Reporter } from '../../sources/findings';
 import { Declaration } from '../program/expression';
-import { getOrAdd } from '../../manifests/values';
 
 type Arguments = [maker: string, id: string, props: Record<string, unknown>, origin: Reporter, comment?: string];
 

@@ -4,6 +4,7 @@ import { CREDENTIAL_KEYS } from '../../sources/charts/keys';
 import { LEGACY_CONTROLLER } from '../../sources/charts/legacy-controller';
 import { selectorLabels, truncated } from '../../sources/charts/names';
 import { compact, unless } from '../../sources/data';
+import { named } from '../../upstream';
 import { SERVERS, SIGNATURE_KEY, SIGNATURE_VARIABLE } from '../../upstream/legacy';
 import { show } from '../../validation/problem';
 import { credential, inlineAuth, secretAuth } from '../common/github';
@@ -11,7 +12,6 @@ import { envList, ifChanged } from '../common/pod';
 import { TrackedValues } from '../common/tracked-values';
 import { accountProps, containerContext, leaveNameOverride, workloadProps } from '../common/workload';
 import { Call } from '../program/expression';
-import { named } from '../../upstream';
 
 const PROGRAMS = { githubWebhookServer: SERVERS.webhookServer, actionsMetricsServer: SERVERS.actionsMetricsServer };
 

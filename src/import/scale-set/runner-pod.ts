@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { isStockImage } from '../../check/scale-set/spec';
 import { compact, unless } from '../../sources/data';
 import { Reporter } from '../../sources/findings';
+import { named, osOf, variableIn } from '../../upstream';
 import {
   containerModeOf,
   HOOK_VARIABLE,
@@ -16,7 +17,6 @@ import { withLibraryDaemon } from '../common/daemon';
 import { withoutAdditions } from '../common/fold';
 import { Pod, podProps, withContainer, withoutVariables } from '../common/pod';
 import { Call } from '../program/expression';
-import { named, osOf, variableIn } from '../../upstream';
 
 const CA_FOLDER = '/usr/local/share/ca-certificates';
 

@@ -4,6 +4,7 @@ import { templateOf } from '../../constructs/common/pod-props';
 import * as k8s from '../../k8s';
 import { unless } from '../../sources/data';
 import { Reporter } from '../../sources/findings';
+import { allContainers, named } from '../../upstream';
 import { Additions, AS_SIDECAR, DIND, modeAdditions, RUNNER_IMAGE, RUNNER_SCRIPT } from '../../upstream/scale-set';
 import { problemsOf } from '../../validation/problem';
 import { checkHookRights } from '../../validation/start';
@@ -12,7 +13,6 @@ import { withoutAdditions } from '../common/fold';
 import { Pod, podProps, withContainer } from '../common/pod';
 import { Call } from '../program/expression';
 import { foldKubernetesMode, withHookMode } from '../scale-set/runner-pod';
-import { allContainers, named } from '../../upstream';
 
 /** The last version in which the daemon cannot be a native sidecar. */
 const WITHOUT_SIDECARS = '1.28';

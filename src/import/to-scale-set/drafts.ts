@@ -6,6 +6,7 @@ import * as k8s from '../../k8s';
 import { compact, unless } from '../../sources/data';
 import { Reporter } from '../../sources/findings';
 import { allContainers, named, TOKEN_KEY, variableIn, WORK_FOLDER } from '../../upstream';
+import { DEFAULT_WORK_DIR } from '../../upstream/legacy';
 import { originOf, serverOfApi, splitLabels } from '../../validation/github';
 import { show } from '../../validation/problem';
 import { dindOptions, SOCKET_VARIABLE, withLibraryDaemon } from '../common/daemon';
@@ -16,7 +17,6 @@ import { garoPod, garoRegistration } from '../garo';
 import { legacyMode, legacyParts, legacyTarget, runnerGroupOf } from '../legacy/pool';
 import { autoscalerSettings } from '../legacy/scaling';
 import { Call } from '../program/expression';
-import { DEFAULT_WORK_DIR } from '../../upstream/legacy';
 
 const BY_DEMAND = 'a scale set hears of each job from GitHub, and needs no metric, trigger or delay';
 

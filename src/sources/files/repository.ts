@@ -3,8 +3,8 @@ import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { InputFile } from './input-file';
 import { entriesOf, isFile, isFolder } from './walk';
 import { InputError } from '../../manifests';
-import { atLine, FileFinding } from '../findings';
 import { getOrAdd } from '../../manifests/values';
+import { atLine, FileFinding } from '../findings';
 
 /** The files that the user gave, and those in the same Git repository that they refer to. */
 export class Repository {

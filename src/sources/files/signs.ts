@@ -1,8 +1,8 @@
 import { closeSync, openSync, readSync } from 'node:fs';
+import { GROUPS } from '../../upstream';
 import { CHARTS } from '../charts';
 import { CHART_NAMES } from '../charts/chart-names';
 import { EXPERIMENTAL } from '../charts/experimental';
-import { GROUPS } from '../../upstream';
 
 /** What a search of a file's text shows. Parsing takes many times as long, and most files need none. */
 export interface Signs {

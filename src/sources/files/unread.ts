@@ -7,10 +7,10 @@ import { InputError, isKubernetesObject } from '../../manifests';
 import { TemplateError } from '../../manifests/document';
 import { MANIFEST_NAME, textOf } from '../../manifests/read';
 import { countLineFeeds } from '../../manifests/split';
+import { GROUPS } from '../../upstream';
 import { valueAt } from '../data';
 import { atLine, Remark } from '../findings';
 import { isChartKey } from '../helm/recognize';
-import { GROUPS } from '../../upstream';
 
 const FROM_CLUSTER = 'helm get values RELEASE -n NAMESPACE -o yaml';
 

@@ -14,8 +14,8 @@ import { valueAt } from '../data';
 import { InputFile } from '../files/input-file';
 import { Repository } from '../files/repository';
 import { FileFinding, Reporter } from '../findings';
-import { partOf } from '../source';
 import { noEffect } from '../remarks';
+import { partOf } from '../source';
 
 type Layers = Release['layers'];
 

@@ -2,13 +2,13 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { Release } from './release';
 import { versionsOf } from './versions';
 import { textOf } from '../../manifests/read';
+import { getOrAdd } from '../../manifests/values';
 import { chartNamed } from '../charts';
 import { Chart } from '../charts/chart';
 import { InputFile } from '../files/input-file';
 import { Repository } from '../files/repository';
 import { entriesOf, isFolder } from '../files/walk';
 import { itemsOf, partOf, Source, textAt } from '../source';
-import { getOrAdd } from '../../manifests/values';
 
 /** A chart in the repository that is a copy of one of ours, or depends on one. */
 export interface LocalChart {

@@ -2,9 +2,9 @@ import { hasDockerSidecar, hasRunnerVolume } from './objects';
 import { StatedPod } from './stated-pod';
 import * as legacy from '../../apis/legacy';
 import * as k8s from '../../k8s';
+import { DEFAULT_WORK_DIR } from '../../upstream/legacy';
 import { KUBERNETES_RULES } from '../kubernetes-rules';
 import { elementAt, Report, show, within } from '../problem';
-import { DEFAULT_WORK_DIR } from '../../upstream/legacy';
 
 /** The controller appends these to the runner's environment, where the last of a name wins. */
 const OVERRIDDEN = {

@@ -1,9 +1,9 @@
 import * as k8s from '../../k8s';
 import { Path, Report, show } from '../problem';
 import { LegacyPool, podLabelsOf, selectorOf } from './objects';
+import { getOrAdd } from '../../manifests/values';
 import { selects } from '../../upstream';
 import { RESERVED_LABELS } from '../../upstream/legacy';
-import { getOrAdd } from '../../manifests/values';
 
 const SELECTOR: Path = ['spec', 'selector'];
 const LABELS: Path = ['spec', 'template', 'metadata', 'labels'];

@@ -31,10 +31,10 @@ import { addBudget } from '../../common/disruption-budget';
 import { Emitter, MANAGED_BY } from '../../common/emitter';
 import { nameFromId } from '../../common/names';
 import { templateOf } from '../../common/pod-props';
+import { watchedBy } from '../../common/pool-setup';
 import { warnOfUnknownRelease } from '../../common/unknown-release';
 import { checkOptions } from '../pool/checks';
 import { SCALE_SET_TYPES } from '../types';
-import { watchedBy } from '../../common/pool-setup';
 
 /** Leaves room for the longest suffix, `-single-namespace-watch`, within 63 characters. */
 const LONGEST_DERIVED_NAME = 40;

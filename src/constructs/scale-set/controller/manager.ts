@@ -27,8 +27,8 @@ import { checkSupported, Use } from '../../../validation/releases';
 import { holdsToken } from '../../../validation/tokens';
 import { flags } from '../../common/deployment';
 import { inRegistry } from '../../common/names';
-import { mainContainerOf, templateOf } from '../../common/pod-props';
 import { unlessEmpty } from '../../common/plain';
+import { mainContainerOf, templateOf } from '../../common/pod-props';
 
 /** The controller's props with the defaults that several objects depend on. */
 export interface ManagerProps extends ScaleSetControllerProps {

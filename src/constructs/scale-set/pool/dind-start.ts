@@ -1,10 +1,10 @@
 import { givenRunner, hasNativeSidecars, Pool, RUNNER } from './pool';
 import * as k8s from '../../../k8s';
 import { COPY_EXTERNALS, EXTERNALS_FOLDER, EXTERNALS_MOUNT, externalsCopier } from '../../../upstream';
+import { SOCKET_MOUNT, AS_SIDECAR } from '../../../upstream/scale-set';
 import { containersOf } from '../../../validation/pod-rules';
 import { DaemonNames, ROOTLESS_FOLDER } from '../../common/docker-daemon';
 import { PodTemplate } from '../../common/pod-template';
-import { SOCKET_MOUNT, AS_SIDECAR } from '../../../upstream/scale-set';
 
 /** How a pod gets its daemon and the copy of `externals` ready before the runner takes a job. */
 interface DindStart {

@@ -2,10 +2,10 @@ import { dindStartOf } from './dind-start';
 import { Pool, RUNNER } from './pool';
 import * as k8s from '../../../k8s';
 import { allContainers, DOCKER_SOCKET, named, socketsOf } from '../../../upstream';
+import { DIND, WORK_MOUNT, SOCKET_MOUNT, modeAdditions } from '../../../upstream/scale-set';
 import { daemonChanges, daemonFlags, daemonImageOf, ROOTLESS_SOCKET, runnerUserOf } from '../../common/docker-daemon';
 import { PodTemplate } from '../../common/pod-template';
 import { proxyEnv } from '../../common/proxy';
-import { DIND, WORK_MOUNT, SOCKET_MOUNT, modeAdditions } from '../../../upstream/scale-set';
 
 const NAMES = { container: DIND.name, workVolume: WORK_MOUNT.name, socketVolume: SOCKET_MOUNT.name };
 

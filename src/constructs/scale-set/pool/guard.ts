@@ -3,11 +3,11 @@ import { forKubernetesOf, Pool } from './pool';
 import { definitionsOf } from '../../../crds';
 import { crdShapeOf, VERSION_LABEL } from '../../../upstream/scale-set';
 import { within } from '../../../validation/problem';
+import { checkVersionLabel } from '../../../validation/reserved-labels';
 import { checkRunnerLimits } from '../../../validation/scale-set-rules';
 import { checkValue } from '../../../validation/schema';
 import { Guard } from '../../common/manifest';
 import { SCALE_SET_TYPES } from '../types';
-import { checkVersionLabel } from '../../../validation/reserved-labels';
 
 /** Holds a pool to its rules after `addLabel` and JSON patches have had their say. */
 export function poolGuard(pool: Pool): Guard {

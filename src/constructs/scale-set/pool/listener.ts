@@ -1,6 +1,7 @@
 import { INPUTS_HASH, Pool } from './pool';
 import { restricted } from './restricted';
 import * as k8s from '../../../k8s';
+import { allContainers } from '../../../upstream';
 import { has, LISTENER_CONTAINER } from '../../../upstream/scale-set';
 import { Report, within } from '../../../validation/problem';
 import { checkListenerPod, checkListKeys } from '../../../validation/scale-set-rules';
@@ -10,7 +11,6 @@ import { hashOf } from '../../common/names';
 import { PodTemplate } from '../../common/pod-template';
 import { exemptApiServer } from '../../common/proxy';
 import { SCALE_SET_TYPES } from '../types';
-import { allContainers } from '../../../upstream';
 
 /** The controller watches neither Secrets nor its own image, so this has it restart the listener when they change. */
 export function listenerInputsHash({ auth, caCertificate, fleet, controller }: Pool): string {

@@ -3,6 +3,7 @@ import { overDefaults } from './defaults';
 import { helmNames, PoolNames, poolNames } from './names';
 import { RunnerScaleSetOptions, RunnerScaleSetProps } from './props';
 import * as k8s from '../../../k8s';
+import { runnerOf, osOf } from '../../../upstream';
 import { LONGEST_NAME_WITH_JOB_PODS, RUNNER_IMAGE } from '../../../upstream/scale-set';
 import { Report } from '../../../validation/problem';
 import { DindOptions, KubernetesModeOptions, ModeKind } from '../../common/container-mode';
@@ -14,7 +15,6 @@ import { templateOf } from '../../common/pod-props';
 import { PodTemplate } from '../../common/pod-template';
 import { poolNamespaceOf } from '../../common/pool-setup';
 import { Fleet, fleetOf } from '../controller/fleet';
-import { runnerOf, osOf } from '../../../upstream';
 
 export const RUNNER = 'runner';
 

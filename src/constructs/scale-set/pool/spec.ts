@@ -4,8 +4,8 @@ import { ResourceMeta } from '../../../apis/resource';
 import { AutoscalingRunnerSetSpec, VaultConfig } from '../../../apis/scale-set';
 import * as k8s from '../../../k8s';
 import { CREATED_OBJECTS, EVERY_METRIC, has, NEED_ANNOTATIONS, POOL_SETTINGS } from '../../../upstream/scale-set';
-import { mergeFields } from '../../common/merge';
 import { keysSet } from '../../../validation/formats';
+import { mergeFields } from '../../common/merge';
 import { unlessEmpty } from '../../common/plain';
 
 const ANY_ANNOTATION = { 'cdk8s-actions-runners/metadata': 'true' };

@@ -1,7 +1,7 @@
 import { RUNNER } from './pool';
 
-import { PodTemplate } from '../../common/pod-template';
 import { runnerOf } from '../../../upstream';
+import { PodTemplate } from '../../common/pod-template';
 
 /**
  * Has the runner's container run these lines of `sh` before its command. An image's own entry point is unknown here, so

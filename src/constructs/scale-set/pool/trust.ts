@@ -2,8 +2,8 @@ import { posix } from 'node:path';
 import { Pool } from './pool';
 import * as k8s from '../../../k8s';
 import { EXTERNALS_FOLDER } from '../../../upstream';
-import { PodTemplate } from '../../common/pod-template';
 import { TLS_VOLUME } from '../../../upstream/scale-set';
+import { PodTemplate } from '../../common/pod-template';
 
 const IN_SYSTEM_FOLDER = '/etc/ssl/certs/private-ca.pem';
 const BUNDLE_FOLDER = '/etc/ca-bundle';
