@@ -1,4 +1,4 @@
-import { InputError } from '../manifests';
+import { ifReadable } from '../manifests';
 import { textOf } from '../manifests/read';
 import { groupBy } from '../manifests/values';
 import { atLine, FileFinding } from '../sources/findings';
@@ -49,13 +49,8 @@ function silencesIn(file: string): Silence[] {
 }
 
 function linesOf(file: string): string[] {
-  try {
-    return textOf(file).split(/\r\n?|\n/);
-  } catch (error) {
-    // Its finding says why it cannot be read.
-    if (error instanceof InputError) return [];
-    throw error;
-  }
+  // Its finding says why it cannot be read.
+  return ifReadable(() => textOf(file))?.split(/\r\n?|\n/) ?? [];
 }
 
 function unknownRules(file: string, { codes, line }: Silence): FileFinding[] {

@@ -1,6 +1,9 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
+import { conforming } from './conforming';
+import { DNS_LABEL } from '../validation/formats';
 import { redact } from '../validation/redact';
 
+const LABEL = conforming(DNS_LABEL);
 const DEFAULT_TIMEOUT_SECONDS = 300;
 const LONGEST_TIMEOUT_SECONDS = 24 * 60 * 60;
 const SECONDS_IN: Record<string, number> = { '': 1, s: 1, m: 60, h: 3600 };
@@ -8,11 +11,7 @@ const SECONDS_IN: Record<string, number> = { '': 1, s: 1, m: 60, h: 3600 };
 export function addClusterCommands(program: Command): void {
   clusterCommand(program, 'doctor')
     .description('show controllers and pools, and find out why there are no runners; changes nothing')
-    .option(
-      '-n, --namespace <NS>',
-      'look only at the pools of this namespace, and their controllers',
-      label('namespace'),
-    )
+    .option('-n, --namespace <NS>', 'look only at the pools of this namespace, and their controllers', LABEL)
     .option('--json', 'print the result as JSON')
     .option('--github', "also ask GitHub about each pool's credentials and runner group")
     .action(redacting(async (options) => (await import('./cluster/doctor.js')).doctor(options)));
@@ -37,7 +36,7 @@ export function addClusterCommands(program: Command): void {
     .option('--dry-run', 'show the plan and the steps, and check everything, but change nothing')
     .option('--adopt', "take over objects of the same name that are someone else's")
     .option('--wait', "end when every pool can take a job, or else with doctor's findings")
-    .option('--name <NAME>', 'record what is applied under this name, for --prune', label('name'))
+    .option('--name <NAME>', 'record what is applied under this name, for --prune', LABEL)
     .option('--prune', 'delete what was applied under the name and is no longer in the manifests')
     .option('-y, --yes', 'prune without asking')
     .hook('preAction', (command) => {
@@ -56,7 +55,7 @@ export function addClusterCommands(program: Command): void {
   clusterCommand(program, 'roll')
     .description("replace a garo pool's idle pods that have an old template, one at a time")
     .argument('<POOL>', 'the name of the GithubActionRunner')
-    .requiredOption('-n, --namespace <NS>', "the pool's namespace", label('namespace'))
+    .requiredOption('-n, --namespace <NS>', "the pool's namespace", LABEL)
     .option('--dry-run', 'show which pods would be replaced')
     .option('--github-api-url <URL>', "GitHub's REST API, if not the one that the operator uses")
     .action(redacting(async (pool, options) => (await import('./cluster/roll.js')).rollPool(pool, options)));
@@ -70,22 +69,9 @@ function redacting(action: (...args: any[]) => Promise<void>): typeof action {
 function clusterCommand(program: Command, name: string): Command {
   return program
     .command(name)
-    .option('--kubeconfig <FILE>', 'the kubeconfig to use, instead of KUBECONFIG', notEmpty)
-    .option('--context <NAME>', 'the kubeconfig context to use', notEmpty)
+    .option('--kubeconfig <FILE>', 'the kubeconfig to use, instead of KUBECONFIG')
+    .option('--context <NAME>', 'the kubeconfig context to use')
     .option('--timeout <TIME>', 'the limit of each wait, such as 90s or 10m', seconds, DEFAULT_TIMEOUT_SECONDS);
-}
-
-/** An unset shell variable must not silently select the default cluster. */
-function notEmpty(text: string): string {
-  if (!text) throw new InvalidArgumentError('It is empty.');
-  return text;
-}
-
-function label(noun: string): (text: string) => string {
-  return (text) => {
-    if (/^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(text)) return text;
-    throw new InvalidArgumentError(`A ${noun} has lower-case letters, digits and hyphens only, and at most 63.`);
-  };
 }
 
 function seconds(text: string): number {

@@ -1,7 +1,8 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
+import { conforming } from './conforming';
 import { CHART_NAMES } from '../sources/charts/chart-names';
 import { fixForCode, isCode } from '../validation/codes';
-import { DNS_LABEL, OBJECT_NAME, TextFormat } from '../validation/formats';
+import { DNS_LABEL, OBJECT_NAME } from '../validation/formats';
 
 const FILES = 'values files, HelmReleases, Applications or manifests; folders of them; or - for standard input';
 
@@ -42,11 +43,4 @@ function addRules(list: string, earlier: string[] = []): string[] {
   const unknown = ids.find((id) => !isCode(id));
   if (unknown !== undefined) throw new InvalidArgumentError(`No rule is called "${unknown}"; ${fixForCode(unknown)}`);
   return [...earlier, ...ids];
-}
-
-function conforming(format: TextFormat): (text: string) => string {
-  return (text) => {
-    if (!format.test(text)) throw new InvalidArgumentError(`Please ${format.fix}.`);
-    return text;
-  };
 }

@@ -134,8 +134,8 @@ export class Cluster {
   }
 
   /** Polls until `obstacle` gives nothing. At the time limit, its last answer becomes the error. */
-  public async waitFor(what: string, obstacle: () => Promise<string | undefined>): Promise<void> {
-    const { timeout } = this.kubectl;
+  public async waitFor(what: string, obstacle: () => Promise<string | undefined>, atMost = Infinity): Promise<void> {
+    const timeout = Math.min(this.kubectl.timeout, atMost);
     const deadline = Date.now() + timeout * 1000;
     let reason: string | undefined;
     const endProgress = showProgress(

@@ -1,4 +1,4 @@
-import { refusal, Verdict } from './apply/verdict';
+import { refusedFor, Verdict } from './apply/verdict';
 import { Cluster, unlessForbidden } from './cluster';
 import { liveObjects } from './fleet';
 import { describeHazard, Hazard } from './hazard';
@@ -96,5 +96,5 @@ export async function checkScaleSetsUnshared(cluster: Cluster, objects: readonly
         `Make it let go of the scale set first: ${cluster.kubectl.command(...retirementArguments(pool))}`,
     );
   });
-  if (problems.length) throw refusal(problems, 'nothing was deleted');
+  if (problems.length) throw refusedFor(problems, 'nothing was deleted');
 }

@@ -36,3 +36,13 @@ export class TemplateError extends InputError {}
 export function errorAt(document: Document, path: KeyPath, reason: string): InputError {
   return new InputError(document.file, document.lineOf(path), reason);
 }
+
+/** Nothing, if the input is bad. */
+export function ifReadable<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}

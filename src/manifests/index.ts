@@ -1,4 +1,4 @@
-export { errorAt, InputError } from './document';
+export { errorAt, ifReadable, InputError } from './document';
 export type { Document } from './document';
 export { withoutKustomizations } from './kustomization';
 export { flattenLists, isKubernetesObject, kubernetesObjects } from './objects';

@@ -9,7 +9,6 @@ import * as k8s from '../k8s';
 import { allContainers } from '../upstream';
 
 const COMPUTE = ['cpu', 'memory'];
-
 const HUGE_PAGES = 'hugepages-';
 
 /** The server rounds every amount up to thousandths, and compares those. */

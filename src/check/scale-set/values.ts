@@ -61,7 +61,6 @@ function checkCredentials({ values: { githubConfigSecret: secret = {} }, version
   const clientId: Use = [`githubConfigSecret.${APP_KEY.appId}`, CLIENT_ID.exec(secret[APP_KEY.appId]), 'clientId'];
   if (version) checkSupported(version, [clientId], reporter.rules([], 'the controller cannot sign in'));
   checkInlineCredentials(secret || {}, CREDENTIALS, reporter.within('githubConfigSecret'));
-
   const appKeys = APP_KEYS.filter((key) => secret[key]);
   if (secret[TOKEN_KEY] && appKeys.length) {
     reporter.error('githubConfigSecret', {

@@ -13,7 +13,7 @@ import { checkKinds, checkNamespaces, checkNeeds } from './prerequisites';
 import { pruningHazards, schemaDiffers } from './pruning';
 import { rehearse } from './rehearsal';
 import { checkRights } from './rights';
-import { refusal, Verdict } from './verdict';
+import { refusedFor, Verdict } from './verdict';
 
 export interface Intent {
   /** Who owns the objects that exist. */
@@ -63,7 +63,7 @@ export async function preflight(
   }
 
   for (const warning of verdict.warnings) report(`warning: ${warning}`);
-  if (verdict.problems.length) throw refusal(verdict.problems);
+  if (verdict.problems.length) throw refusedFor(verdict.problems);
   return { ...handover, laterPods };
 }
 

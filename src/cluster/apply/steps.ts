@@ -1,7 +1,7 @@
 import { Cluster, Log } from '../cluster';
 import { count } from '../collections';
 import { Controller, controllersAmong, isStopped } from '../controllers';
-import { awaitingSync } from '../external-secrets';
+import { awaitingSync } from './secret-sync';
 import { podsOf } from '../fleet';
 import * as kinds from '../kinds';
 import { isRefusal, WEBHOOK_DOWN } from '../kubectl-errors';

@@ -6,7 +6,7 @@ export interface Verdict {
 
 const PROBLEMS_SHOWN = 20;
 
-export function refusal(problems: readonly string[], outcome = 'nothing was changed'): Error {
+export function refusedFor(problems: readonly string[], outcome = 'nothing was changed'): Error {
   const more = problems.length > PROBLEMS_SHOWN ? [`and ${problems.length - PROBLEMS_SHOWN} more`] : [];
   return new Error([`${outcome}, because:`, ...problems.slice(0, PROBLEMS_SHOWN), ...more].join('\n  - '));
 }

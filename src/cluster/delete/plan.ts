@@ -1,4 +1,4 @@
-import { refusal } from '../apply/verdict';
+import { refusedFor } from '../apply/verdict';
 import { runnerFinalizersOf } from '../cleanup';
 import { Cluster, unlessForbidden } from '../cluster';
 import { controllersAmong, isStopped, watches } from '../controllers';
@@ -34,7 +34,7 @@ export async function planTeardown(
     .map(
       (found) => `${describeOwner(found)}. Take it out of the manifests, or take it over with "apply --adopt" first.`,
     );
-  if (problems.length) throw refusal(problems, outcome);
+  if (problems.length) throw refusedFor(problems, outcome);
 
   const live = ownership.map((found) => found.live);
   const { steps, kept } = await planRemoval(cluster, { leaving: objects, live, outcome });
@@ -71,7 +71,7 @@ export async function planRemoval(
   const spared = new Set(kept.flatMap((group) => group.objects));
   const doomed = others.filter((object) => !spared.has(object));
   const problems = await missingDeleteRights(cluster, [...pools, ...doomed]);
-  if (problems.length) throw refusal(problems, outcome);
+  if (problems.length) throw refusedFor(problems, outcome);
   await checkScaleSetsUnshared(cluster, pools);
   // Another run may have removed the pools, and then their controller, since they were read.
   await checkCanFinish(cluster, pools, staying).catch(async () =>

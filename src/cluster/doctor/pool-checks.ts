@@ -100,7 +100,6 @@ function faultOf(survey: Survey, pool: KubeObject, failed?: KubeObject[]): Fault
 
 function scaleSetFault(survey: Survey, pool: KubeObject, failed?: KubeObject[]): Fault | undefined {
   const { metadata, status } = pool;
-
   if (status?.phase === 'Outdated') {
     return {
       cause: 'GitHub no longer accepts the version of the runner in its image, so the controller has shut it down.',

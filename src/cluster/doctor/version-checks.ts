@@ -57,7 +57,6 @@ export function* checkVersions(survey: Survey): Generator<ClusterFinding> {
 /** Helm's chart grants the verb in the controller's own role. It is news only where that role withholds it. */
 function* checkDeletionRight(survey: Survey, controller: Controller): Generator<ClusterFinding> {
   const grants = survey.grantsTo(controller);
-
   if (!grants.some((grant) => concernsPools(grant, 'update') && !concernsPools(grant, 'delete'))) return;
   for (const { binding } of grants.filter((grant) => concernsPools(grant, 'delete'))) {
     const { namespace } = binding.metadata;

@@ -1,6 +1,6 @@
 import { dryRun, PodRefusal } from './dry-run';
 import { PlannedPod, plannedPods } from './templates';
-import { refusal, Verdict } from '../apply/verdict';
+import { refusedFor, Verdict } from '../apply/verdict';
 import { Cluster, Log, unlessForbidden } from '../cluster';
 import { groupBy, someOf, unique } from '../collections';
 import { controllersAmong } from '../controllers';
@@ -71,7 +71,7 @@ export async function checkPodsAgain(cluster: Cluster, pods: readonly PlannedPod
   const verdict: Verdict = { problems: [], warnings: [] };
   judge(await refusalsOf(cluster, pods), verdict);
   for (const warning of verdict.warnings) report(`warning: ${warning}`);
-  if (verdict.problems.length) throw refusal(verdict.problems, 'no pool was applied');
+  if (verdict.problems.length) throw refusedFor(verdict.problems, 'no pool was applied');
 }
 
 async function podsFor(cluster: Cluster, objects: readonly KubeObject[]): Promise<PlannedPod[]> {

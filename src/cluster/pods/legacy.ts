@@ -23,7 +23,6 @@ export function legacyPod(pool: KubeObject, controller?: Controller): Template |
   if (!settings) return undefined;
   const given: Partial<PodSpec> = isSet ? (template?.spec ?? {}) : podOfRunner(settings);
   const { containers = [], volumes = [], securityContext } = given;
-
   const image = (name: string, fallback: string): string =>
     (controller && flag(controller.container, name)) || fallback;
 

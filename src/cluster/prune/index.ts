@@ -3,7 +3,7 @@ import { mark, namesOf, unmark } from './marks';
 import { patientWays, RUNNING_KINDS } from './patience';
 import { configMapOf, findRecord, NameRecord, writeRecord } from './record';
 import { Access, missingRights } from '../access';
-import { refusal } from '../apply/verdict';
+import { refusedFor } from '../apply/verdict';
 import { Cluster, Log } from '../cluster';
 import { count, unique } from '../collections';
 import { planRemoval, Teardown } from '../delete/plan';
@@ -43,7 +43,7 @@ export async function planNamedApply(
   };
   const leftovers = await findLeftovers(cluster, record, objects);
   const problems = await missingRights(cluster, await accessFor(cluster, record, prune ? leftovers.ours : []));
-  if (problems.length) throw refusal(problems);
+  if (problems.length) throw refusedFor(problems);
 
   if (leftovers.ours.length && !prune) {
     report(`warning: the manifests no longer hold ${titlesOf(leftovers.ours)}; --prune deletes them.`);

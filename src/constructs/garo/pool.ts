@@ -48,7 +48,6 @@ export class GaroRunnerPool extends RunnerPoolBase {
     super(scope, id);
     props = validateProps(this, props, 'GaroRunnerPoolProps', { ...GARO_TYPES, context: AUTH });
     const { controller, auth, tokenKey = TOKEN_KEY } = props;
-
     const namespace = (this.namespace = poolNamespaceOf(this, props));
     const name = (this.name = props.name ?? nameFromId(id, GARO_NAME_LIMIT - '-pod-'.length));
     validate(this, (report) => {

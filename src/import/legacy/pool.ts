@@ -135,7 +135,6 @@ export function declareLegacyPool(
   const { spec, config } = parts;
   const mode = legacyMode(parts);
   const secret = config.take('githubAPICredentialsFrom.secretRef.name');
-
   const isSet = kind === 'RunnerSet';
   const props = {
     controller,

@@ -8,7 +8,6 @@ import { ifChanged, Pod, withContainer, without } from '../common/pod';
 /** Without the stub that the CRD demands, and the fields that the controller never copies. */
 export function listenerTemplateOf(template: Pod = {}): Pod | undefined {
   const { metadata, spec } = withContainer(template, 'listener', ifChanged);
-
   return compact({
     metadata: compact({ labels: metadata?.labels, annotations: metadata?.annotations }),
     spec: without(spec, { test: (key) => DROPPED_FROM_LISTENER.includes(key) }),

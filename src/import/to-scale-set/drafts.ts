@@ -50,7 +50,6 @@ export function draftFromLegacyPool(
   const [flags, pod] = isSidecar ? withLibraryDaemon(whole, spec.reporter) : [undefined, whole];
 
   const secret = config.take('githubAPICredentialsFrom.secretRef.name');
-
   const draft = {
     target: legacyTarget(config, originOf(controller.githubEnterpriseServerURL)),
     auth: secret ? secretAuth(secret) : controllersAuth(controller.authSecret, pool.reporter),

@@ -1,10 +1,10 @@
 import { layerOf, refusal } from './layers';
 import { Dependency, isLocal, LocalChart, LocalCharts } from './local-charts';
 import { signedChart } from './recognize';
-import { AbsentLayer, isAbsent, Layer, Release, valuesOf } from './release';
+import { AbsentLayer, isAbsent, Layer, Layers, Release, valuesOf } from './release';
 import { conditionsOf, layersUnder, subchartsIn, switchedOff, switchedOffBy, without } from './subcharts';
 import { versionsOf } from './versions';
-import { InputError, isMapping } from '../../manifests';
+import { ifReadable, isMapping } from '../../manifests';
 import { show } from '../../validation/problem';
 import { chartNamed } from '../charts';
 import { Chart } from '../charts/chart';
@@ -16,8 +16,6 @@ import { Repository } from '../files/repository';
 import { FileFinding, Reporter } from '../findings';
 import { noEffect } from '../remarks';
 import { partOf } from '../source';
-
-type Layers = Release['layers'];
 
 /** A chart that a tool installs. It may be ours, wrap ours, or have nothing to do with runners. */
 export interface Installation extends Omit<Release, 'chart' | 'layers'> {
@@ -54,7 +52,7 @@ export class Installer {
     const named = chartAt(address);
     if (named) return [{ ...release, chart: named, layers: this.loaded(layers()) }];
 
-    const own = { ...release, layers: this.loadedIfOurs(layers) };
+    const own = { ...release, layers: ifReadable(() => this.loadedIfOurs(layers())) ?? [] };
     const values = valuesOf(own);
     const isOther = !!address || (folder !== undefined && !!this.charts.file({ folder }, 'Chart.yaml'));
     const chart = isOther ? undefined : (signedChart(values.value) ?? fallback);
@@ -140,16 +138,9 @@ export class Installer {
     });
   }
 
-  private loadedIfOurs(layers: () => Layers): Layers {
-    try {
-      const given = layers();
-      const files = given.filter(isAbsent).map(({ path }) => this.repository.open(path));
-      const isOurs = files.some((file) => file?.signs.mentionsRunners);
-      return isOurs ? this.loaded(given) : given;
-    } catch (error) {
-      if (error instanceof InputError) return [];
-      throw error;
-    }
+  private loadedIfOurs(given: Layers): Layers {
+    const files = given.filter(isAbsent).map(({ path }) => this.repository.open(path));
+    return files.some((file) => file?.signs.mentionsRunners) ? this.loaded(given) : given;
   }
 }
 

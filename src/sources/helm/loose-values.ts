@@ -1,7 +1,7 @@
 import { basename, dirname, resolve } from 'node:path';
 import { layerOf } from './layers';
 import { isChartKey, possibleCharts, signedChart } from './recognize';
-import { isAbsent, Layer, Release } from './release';
+import { isAbsent, Layer, Layers, Release } from './release';
 import { subchartsIn } from './subcharts';
 import { ValuesFile } from './values-files';
 import { isKubernetesObject, isMapping } from '../../manifests';
@@ -62,7 +62,7 @@ function looksLikeOurs(file: InputFile, layers: Layer[]): boolean {
 /** Puts values files in the place of what a release refers to: by the end of their path, or for Flux by lying beside it. */
 export function withValuesFiles(release: Release, files: ValuesFile[], claimed: Set<ValuesFile>): Release {
   const folder = dirname(release.origin.file);
-  const layers = release.layers.flatMap((layer): Release['layers'] => {
+  const layers = release.layers.flatMap((layer): Layers => {
     if (!isAbsent(layer) || layer.at || !(layer.file || layer.mayLieBeside)) return [layer];
     const ending = layer.file?.replace(/^(\$[^/]+\/|(\.\.?\/)+|\/)/, '');
     const isMeant = ({ file, layers: [first], isFound }: ValuesFile): boolean => {

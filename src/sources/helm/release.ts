@@ -29,6 +29,9 @@ export interface AbsentLayer {
   readonly isUnread?: boolean;
 }
 
+/** From the bottom up. */
+export type Layers = (Layer | AbsentLayer)[];
+
 /** One installation of a chart. */
 export interface Release {
   readonly chart: Chart;
@@ -40,8 +43,7 @@ export interface Release {
   readonly version?: Source<string>;
   /** The lowest version that a range of versions admits. */
   readonly lowestVersion?: string;
-  /** From the bottom up. */
-  readonly layers: (Layer | AbsentLayer)[];
+  readonly layers: Layers;
   /** The HelmRelease or Application, or else the first values file. */
   readonly origin: Source;
   /** Whether a GitOps tool installs it. */

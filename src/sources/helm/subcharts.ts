@@ -1,6 +1,6 @@
 import { Dependency } from './local-charts';
 import { signedChart } from './recognize';
-import { AbsentLayer, isAbsent, Layer } from './release';
+import { isAbsent, Layers } from './release';
 import { isMapping, Mapping } from '../../manifests';
 import { show } from '../../validation/problem';
 import { chartNamed } from '../charts';
@@ -8,8 +8,6 @@ import { Chart } from '../charts/chart';
 import { valueAt } from '../data';
 import { Remark } from '../findings';
 import { itemsOf, partOf, textAt } from '../source';
-
-type Layers = (Layer | AbsentLayer)[];
 
 /** What a parent's layers pass to a subchart. `enabled` is there for the parent's condition. */
 export function layersUnder(key: string, layers: Layers): Layers {

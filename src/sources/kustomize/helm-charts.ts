@@ -5,7 +5,7 @@ import { valueAt } from '../data';
 import { Repository } from '../files/repository';
 import { Installation } from '../helm/installer';
 import { fileLayer, inlineLayers } from '../helm/layers';
-import { Release } from '../helm/release';
+import { Layers } from '../helm/release';
 import { versionsOf } from '../helm/versions';
 import { itemsOf, partOf, Source, textAt } from '../source';
 
@@ -25,9 +25,9 @@ export function helmChartsOf(kustomization: Source, repository: Repository): Ren
   const home = textAt(kustomization, 'helmGlobals.chartHome') ?? 'charts';
   return itemsOf(kustomization, 'helmCharts').map((origin) => {
     const name = textAt(origin, 'name') ?? '';
-    const file = (reference: Source): Release['layers'] =>
+    const file = (reference: Source): Layers =>
       reference.value ? [fileLayer(reference, repository.within(folder, reference.value))] : [];
-    const layers = (): Release['layers'] => {
+    const layers = (): Layers => {
       const [stored, inline] = [file(partOf(origin, 'valuesFile')), inlineLayers(partOf(origin, 'valuesInline'))];
       const mode = inline.length ? origin.value.valuesMerge : undefined;
       const own = mode === 'replace' ? inline : mode === 'merge' ? [...inline, ...stored] : [...stored, ...inline];

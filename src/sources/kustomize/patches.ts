@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { Resource, withUnfollowed } from './resource';
-import { InputError, isMapping, parseDocuments } from '../../manifests';
+import { ifReadable, isMapping, parseDocuments } from '../../manifests';
 import { setKey } from '../../manifests/values';
 import { Key, valueAt, withValue } from '../data';
 import { InputFile } from '../files/input-file';
@@ -84,18 +84,13 @@ function ownTarget({ value }: Source): object {
 function inlinePatches(entry: Source): Source[] {
   const holder = entry.value?.patch ? partOf(entry, 'patch') : entry;
   if (typeof holder.value !== 'string') return isMapping(holder.value) && holder.value.kind ? [holder] : [];
-  try {
-    return [...parseDocuments(holder.value, holder.file)]
-      .filter(({ value }) => typeof value === 'object')
-      .map((document) => ({
-        file: holder.file,
-        value: document.value,
-        locate: (path) => sourceOf(document, holder.locate([]).path, holder.locate([]).line).locate(path),
-      }));
-  } catch (error) {
-    if (error instanceof InputError) return [];
-    throw error;
-  }
+  return (ifReadable(() => [...parseDocuments(holder.value, holder.file)]) ?? [])
+    .filter(({ value }) => typeof value === 'object')
+    .map((document) => ({
+      file: holder.file,
+      value: document.value,
+      locate: (path) => sourceOf(document, holder.locate([]).path, holder.locate([]).line).locate(path),
+    }));
 }
 
 /** Nothing, if the patch does what is not followed. */

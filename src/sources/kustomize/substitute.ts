@@ -1,5 +1,5 @@
 import { Resource } from './resource';
-import { InputError, parseDocuments } from '../../manifests';
+import { ifReadable, parseDocuments } from '../../manifests';
 import { mapTexts, pathOfText, valueAt } from '../data';
 import { itemsOf, Source } from '../source';
 
@@ -54,10 +54,6 @@ export function substituted(
 }
 
 function parsed(text: string): unknown {
-  try {
-    return valueAt([...parseDocuments(`value: ${text}`, '')][0].value, 'value');
-  } catch (error) {
-    if (error instanceof InputError) return text;
-    throw error;
-  }
+  const document = ifReadable(() => [...parseDocuments(`value: ${text}`, '')][0]);
+  return document ? valueAt(document.value, 'value') : text;
 }

@@ -3,7 +3,7 @@ import { Repository } from '../files/repository';
 import { isFile } from '../files/walk';
 import { chartAt, Installation } from '../helm/installer';
 import { fileLayer, inlineLayers, parseSetKey, setLayer } from '../helm/layers';
-import { Release } from '../helm/release';
+import { Layers } from '../helm/release';
 import { versionsOf } from '../helm/versions';
 import { itemsOf, partOf, Source, textAt } from '../source';
 
@@ -51,7 +51,7 @@ export function argoInstallations(application: Source, repository: Repository, g
   });
 }
 
-function layersOf(helm: Source, folder: string | undefined, repository: Repository): Release['layers'] {
+function layersOf(helm: Source, folder: string | undefined, repository: Repository): Layers {
   const files = itemsOf(helm, 'valueFiles').flatMap((file) => {
     const [, fromRoot] = /^(?:\$[\w-]+)?\/(.*)/.exec(String(file.value)) ?? [];
     const path = fromRoot ? repository.fromRoot(helm.file, fromRoot) : folder && repository.within(folder, file.value);

@@ -17,12 +17,10 @@ import {
   SET_LIST,
   setLayer,
 } from '../helm/layers';
-import { AbsentLayer, isAbsent, isCredential, Layer } from '../helm/release';
+import { isAbsent, isCredential, Layer, Layers } from '../helm/release';
 import { versionsOf } from '../helm/versions';
 import { generatedFile } from '../kustomize/generators';
 import { itemsOf, partOf, Source, textAt } from '../source';
-
-type Layers = (Layer | AbsentLayer)[];
 
 const LONGEST_RELEASE_NAME = 53;
 const HASH_LENGTH = 12;

@@ -7,7 +7,7 @@ import { Repository } from '../files/repository';
 import { isFolder } from '../files/walk';
 import { chartAt, Installation } from '../helm/installer';
 import { fileLayer, inlineLayers, parseSetKey, setLayer } from '../helm/layers';
-import { Release } from '../helm/release';
+import { Layers } from '../helm/release';
 import { versionsOf } from '../helm/versions';
 import { itemsOf, partOf, Source, sourceOf, textAt } from '../source';
 
@@ -73,8 +73,8 @@ function fieldsOf(release: Source, documents: Source[]): (key: string) => Source
   return (key) => written(key).map((field) => ({ ...field, value: mapTexts(field.value, filled) }));
 }
 
-function layersOf(items: (key: string) => Source[], folder: string, repository: Repository): Release['layers'] {
-  const values = [...items('valuesTemplate'), ...items('values')].flatMap((item): Release['layers'] =>
+function layersOf(items: (key: string) => Source[], folder: string, repository: Repository): Layers {
+  const values = [...items('valuesTemplate'), ...items('values')].flatMap((item): Layers =>
     isMapping(item.value) ? inlineLayers(item) : [fileLayer(item, repository.within(folder, item.value))],
   );
   const secrets = items('secrets').map((item) => ({

@@ -33,7 +33,6 @@ export interface Pool extends RunnerScaleSetProps {
   /** All that the user said of the runner's pod, flat props included. */
   readonly template: PodTemplate;
   readonly image: string;
-
   readonly isWindows: boolean;
   /** The minor part of `kubernetesVersion`. */
   readonly kubernetesMinor?: number;
@@ -62,7 +61,6 @@ export function resolvePool(construct: Construct, props: RunnerScaleSetProps): P
     template,
     listenerTemplate: mergeTemplates(defaults.listenerTemplate, props.listenerTemplate),
     image: image ?? inRegistry(RUNNER_IMAGE, fleet.imageRegistry),
-
     isWindows: (options.os ?? osOf(template.spec)) === 'windows',
     kubernetesMinor: options.kubernetesVersion ? parseInt(options.kubernetesVersion.split('.')[1]) : undefined,
   };

@@ -7,7 +7,6 @@ import * as k8s from '../../../k8s';
 import { RUNNER_SCRIPT } from '../../../upstream/scale-set';
 import { formatProblem, problemsOf, Report, within } from '../../../validation/problem';
 import { checkAppScope, checkHookRights } from '../../../validation/start';
-
 import { checkTemplateStarts, isApp, validateOrWarn } from '../../common/start-checks';
 
 /** Refuses a pool whose pods Kubernetes takes, but which could never run a job. */
