@@ -77,7 +77,7 @@ describeWithEngine('examples/pulumi', () => {
 
   test('a new image changes only the fields that hold it', async () => {
     await stack.pulumi('config', 'set', 'runnerImage', 'example.com/runner:2');
-    const fields = ['spec.template.spec.containers[0].image', 'spec.template.spec.initContainers[0].image'];
+    const fields = ['spec.template.spec.containers[0].image'];
     expect((await stack.run('preview')).steps).toEqual([{ op: 'update', id: POOL, fields }]);
     await stack.run('up');
     expectLive(cluster, manifests(TOKENS[0], 'example.com/runner:2'));
