@@ -1,5 +1,5 @@
 import { AppBuilder } from './common/app-builder';
-import { credential, idOf, scopeOf, secretAuth } from './common/github';
+import { credential, idOf, scopeOf, secretAuth, serverOfApi } from './common/github';
 import { ownMetadata } from './common/metadata';
 import { Pod, podProps, withContainer, withoutVariables } from './common/pod';
 import { TrackedValues } from './common/tracked-values';
@@ -18,7 +18,7 @@ import {
   TAG,
   VARIABLES,
 } from '../upstream/garo';
-import { GITHUB_COM, serverOfApi, splitLabels } from '../validation/github';
+import { GITHUB_COM, splitLabels } from '../validation/github';
 
 const EVICTED = VARIABLES.deleteEvictedPods;
 

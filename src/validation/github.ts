@@ -48,13 +48,9 @@ export function urlOf({ serverUrl, enterprise, organization, repository }: GitHu
 
 export const GITHUB_COM = 'https://github.com';
 
-/** The server of a URL, as a GitHubTarget has it. Without a URL, that is github.com. */
-export function originOf(url = GITHUB_COM): string {
-  return URL.canParse(url) ? new URL(url).origin : GITHUB_COM;
-}
-
-export function serverOfApi(apiUrl: string | undefined): string {
-  return originOf(apiUrl).replace('//api.', '//');
+/** The server of a valid URL, as a GitHubTarget has it. */
+export function originOf(url: string | undefined): string {
+  return new URL(url ?? GITHUB_COM).origin;
 }
 
 /** A runner that registers itself takes its labels as one list with commas. */

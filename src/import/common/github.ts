@@ -2,7 +2,7 @@ import { unless } from '../../sources/data';
 import { ABSENT_VALUE } from '../../sources/helm/release';
 import { markerIn } from '../../sources/markers';
 import { CLIENT_ID, NUMERIC_ID } from '../../upstream';
-import { GITHUB_COM, GitHubTarget } from '../../validation/github';
+import { GITHUB_COM, GitHubTarget, originOf } from '../../validation/github';
 import { Call, Credential } from '../program/expression';
 
 export function scopeOf({ serverUrl, enterprise, organization, repository }: GitHubTarget): Call {
@@ -10,6 +10,15 @@ export function scopeOf({ serverUrl, enterprise, organization, repository }: Git
   if (enterprise) return new Call('GitHubScope.enterprise', enterprise, options);
   if (repository) return new Call('GitHubScope.repository', organization, repository, options);
   return new Call('GitHubScope.organization', organization, options);
+}
+
+/** Users' files may hold anything here. Without a URL, the server is github.com. */
+export function serverOf(url = ''): string {
+  return URL.canParse(url) ? originOf(url) : GITHUB_COM;
+}
+
+export function serverOfApi(apiUrl: string | undefined): string {
+  return serverOf(apiUrl).replace('//api.', '//');
 }
 
 /** A value that only holds the place of a credential is no value. */

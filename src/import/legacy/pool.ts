@@ -6,11 +6,11 @@ import * as k8s from '../../k8s';
 import { compact, unless } from '../../sources/data';
 import { DIND_IMAGE, named } from '../../upstream';
 import { DEFAULT_NAMESPACE, DEFAULT_WORK_DIR } from '../../upstream/legacy';
-import { GitHubTarget, originOf, splitLabels } from '../../validation/github';
+import { GitHubTarget, splitLabels } from '../../validation/github';
 import { hasDockerSidecar } from '../../validation/legacy';
 import { SHORTHANDS, statedPodOfRunner } from '../../validation/legacy/stated-pod';
 import { AppBuilder } from '../common/app-builder';
-import { scopeOf, secretAuth } from '../common/github';
+import { scopeOf, secretAuth, serverOf } from '../common/github';
 import { ownMetadata } from '../common/metadata';
 import { ifChanged, Pod, podProps, withContainer } from '../common/pod';
 import { TrackedValues } from '../common/tracked-values';
@@ -139,7 +139,7 @@ export function declareLegacyPool(
   const props = {
     controller,
     namespace,
-    github: scopeOf(legacyTarget(config, originOf(controller.props.serverUrl as string))),
+    github: scopeOf(legacyTarget(config, serverOf(controller.props.serverUrl as string))),
     auth: secret && secretAuth(secret),
     runnerLabels: unless(splitLabels(config.take('labels'))),
     runnerGroup: runnerGroupOf(config),

@@ -7,10 +7,10 @@ import { compact, unless } from '../../sources/data';
 import { Reporter } from '../../sources/findings';
 import { allContainers, named, TOKEN_KEY, variableIn, WORK_FOLDER } from '../../upstream';
 import { DEFAULT_WORK_DIR } from '../../upstream/legacy';
-import { originOf, serverOfApi, splitLabels } from '../../validation/github';
+import { splitLabels } from '../../validation/github';
 import { show } from '../../validation/problem';
 import { dindOptions, SOCKET_VARIABLE, withLibraryDaemon } from '../common/daemon';
-import { inlineAuth, secretAuth } from '../common/github';
+import { inlineAuth, secretAuth, serverOf, serverOfApi } from '../common/github';
 import { Pod, withContainer, withoutVariables } from '../common/pod';
 import { TrackedValues } from '../common/tracked-values';
 import { garoPod, garoRegistration } from '../garo';
@@ -51,7 +51,7 @@ export function draftFromLegacyPool(
 
   const secret = config.take('githubAPICredentialsFrom.secretRef.name');
   const draft = {
-    target: legacyTarget(config, originOf(controller.githubEnterpriseServerURL)),
+    target: legacyTarget(config, serverOf(controller.githubEnterpriseServerURL)),
     auth: secret ? secretAuth(secret) : controllersAuth(controller.authSecret, pool.reporter),
     runnerLabels: unless(splitLabels(config.take('labels'))),
     runnerGroup: runnerGroupOf(config),

@@ -76,3 +76,24 @@ test('with no resolver, tokens stay for the library that deploys the chart', () 
   expect(find(objects, 'Secret').stringData.github_app_id).toBe(appId);
   expect(() => synthPool({ image: '${IMAGE}' })).toThrow('is not a valid image');
 });
+
+test.each([
+  ['GaroOperator', (chart, serverUrl) => new library.GaroOperator(chart, 'Garo', { serverUrl })],
+  [
+    'GaroOperator.fromAttributes',
+    (chart, serverUrl) => library.GaroOperator.fromAttributes(chart, 'Garo', { namespace: 'garo', serverUrl }),
+  ],
+  [
+    'LegacyController',
+    (chart, serverUrl) =>
+      new library.LegacyController(chart, 'Arc', { serverUrl, auth: library.GitHubAuth.fromSecretName('github') }),
+  ],
+  [
+    'LegacyController.fromAttributes',
+    (chart, serverUrl) => library.LegacyController.fromAttributes(chart, 'Arc', { namespace: 'arc', serverUrl }),
+  ],
+])('%s does not take a serverUrl that is a token for github.com', (_name, make) => {
+  const serverOf = (url: string) => make(new Chart(new App(), 'Main'), url).serverUrl;
+  expect(serverOf('https://ghe.example.com/')).toBe('https://ghe.example.com');
+  expect(() => serverOf('${Token[TOKEN.1]}')).toThrow('Invalid URL');
+});
