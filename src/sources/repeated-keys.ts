@@ -1,5 +1,5 @@
 import { valueAt } from './data';
-import { FileFinding } from './findings';
+import { atLine, FileFinding, Remark } from './findings';
 import { Document } from '../manifests/document';
 import { show } from '../validation/problem';
 
@@ -7,16 +7,12 @@ import { show } from '../validation/problem';
 export function checkRepeatedKeys(document: Document, findings: FileFinding[]): void {
   if (valueAt(document.value, 'kind') === 'CustomResourceDefinition') return;
   for (const { key, line } of document.repeatedKeys!()) {
-    findings.push({
-      severity: 'warning',
-      file: document.file,
-      line,
-      path: '',
+    const remark: Remark = {
       code: 'repeated-key',
       message: `the key ${show(key)} stands twice in one mapping`,
       consequence: 'all that the first one sets is ignored',
       fix: 'merge the two',
-      blocks: false,
-    });
+    };
+    findings.push(atLine('warning', document.file, line, remark));
   }
 }

@@ -100,7 +100,7 @@ function checkServer(checked: CheckedRelease, name: string): void {
   if (!enabled) return;
   checkProgram(checked, [name], name === 'actionsMetricsServer' ? 'actionsMetrics' : 'metrics', EVENT_PORT);
   checkInlineCredentials(secret, CREDENTIALS, reporter.within([name, 'secret']));
-  if (secret.create && !secret.github_webhook_secret_token && !hasVariable(env, [SIGNATURE_VARIABLE])) {
+  if (secret.create && !secret[SIGNATURE_KEY] && !hasVariable(env, [SIGNATURE_VARIABLE])) {
     const remark = missingCredential(
       'the server takes events from anyone, unsigned',
       "set it to the secret of GitHub's webhook",

@@ -101,7 +101,7 @@ function secretProps(
   const isInline = variable ? !reference : isCreated;
   const value = variable?.value ?? secret.take(SIGNATURE_KEY);
   if (!variable && !isCreated) {
-    const consequence = `the library checks every signature, so the server starts only once the Secret ${show(name)} has github_webhook_secret_token`;
+    const consequence = `the library checks every signature, so the server starts only once the Secret ${show(name)} has ${SIGNATURE_KEY}`;
     secret.reporter.note([], 'is not made by the chart', consequence);
   }
   const existing = reference ? [reference.name, unless(reference.key, SIGNATURE_KEY)] : [name];

@@ -63,7 +63,7 @@ const serverKeys = (secretName: string): KeyTable => ({
     enabled: toggle(false),
     create: toggle(false),
     name: bare(secretName),
-    github_webhook_secret_token: quoted(),
+    [SIGNATURE_KEY]: quoted(),
     ...CREDENTIAL_KEYS,
   }),
   ...under('service', {

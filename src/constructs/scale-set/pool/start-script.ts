@@ -1,5 +1,4 @@
 import { RUNNER } from './pool';
-
 import { runnerOf } from '../../../upstream';
 import { PodTemplate } from '../../common/pod-template';
 
