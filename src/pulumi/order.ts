@@ -23,6 +23,8 @@ const READY_ONLY_WITH_PODS = new Set(['Service', 'Ingress']);
 
 enum Stage {
   FOUNDATION,
+  POLICY,
+  POLICY_BINDING,
   ROLE,
   SUPPORT,
   REST,
@@ -30,6 +32,9 @@ enum Stage {
 
 function stageOf({ kind }: ObjectJson): Stage {
   if (kind === 'Namespace' || kind === 'CustomResourceDefinition') return Stage.FOUNDATION;
+  // Admission policies go last, so that they judge the deletion of all that follows.
+  if (kind === 'ValidatingAdmissionPolicy') return Stage.POLICY;
+  if (kind === 'ValidatingAdmissionPolicyBinding') return Stage.POLICY_BINDING;
   // The API server lets a user without the `bind` verb bind only a role that exists.
   if (kind === 'Role' || kind === 'ClusterRole') return Stage.ROLE;
   return SUPPORTING.has(kind) ? Stage.SUPPORT : Stage.REST;
