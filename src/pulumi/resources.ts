@@ -6,6 +6,7 @@ import { groupOf, resourceName } from './names';
 import { creationOrder } from './order';
 import { ProviderBehaviour } from './provider';
 import { ObjectJson, Synthesis } from './synthesis';
+import { isNeverPruned } from '../constructs/common/gitops';
 import { CLEANUP_FINALIZER } from '../upstream/scale-set';
 
 /** Settings that only a Pulumi deployment has. */
@@ -66,7 +67,7 @@ export function registerObjects(
       {
         parent,
         dependsOn: [...(dependsOn as pulumi.Resource[]), ...earlier.flatMap((other) => registered.get(other)!)],
-        retainOnDelete: isRetained(plain, synthesis.namespace, retainCrds) || undefined,
+        retainOnDelete: isRetained(plain, retainCrds) || undefined,
         // The new pool would share the old one's scale set, which the controller removes from GitHub with either.
         deleteBeforeReplace: isScaleSet(plain) || undefined,
         // The server repeats keys in `managedFields`, and a controller may repeat anything in `status`.
@@ -93,9 +94,9 @@ export function registerObjects(
   return [...registered.values()].flat();
 }
 
-/** A Namespace that a controller makes for pools holds what other stacks have put there. */
-function isRetained({ kind, metadata }: ObjectJson, ownNamespace: string | undefined, retainCrds: boolean): boolean {
-  if (kind === 'Namespace') return ownNamespace !== undefined && metadata.name !== ownNamespace;
+/** A Namespace holds what others have put there. A `Cdk8sChart` may also declare its own, which lacks our mark. */
+function isRetained({ kind, metadata }: ObjectJson, retainCrds: boolean): boolean {
+  if (kind === 'Namespace') return isNeverPruned(metadata.annotations);
   return kind === 'CustomResourceDefinition' && retainCrds;
 }
 

@@ -3,6 +3,7 @@ import * as pulumi from '@pulumi/pulumi';
 import { App, Chart } from 'cdk8s';
 import { add, sha, widget } from './charts';
 import { failure, run, unknown, UNKNOWN } from './mocks';
+import { ScaleSetController } from '../../src';
 import { Cdk8sChart, Cdk8sChartArgs } from '../../src/pulumi';
 
 function shop(app: App) {
@@ -57,6 +58,15 @@ describe('resources', () => {
   ])('with retainCrds %s, these are retained: %j', async (retainCrds, retained) => {
     const { objects } = await run(() => void deployShop({ retainCrds }));
     expect(objects.filter(({ request }) => request.getRetainondelete()).map(({ id }) => id)).toEqual(retained);
+  });
+
+  test("a Namespace is retained if one of the library's constructs made it", async () => {
+    const define = (app: App) =>
+      new ScaleSetController(shop(app), 'Arc', { includeCrds: false, namespace: 'arc', poolNamespaces: ['ci'] });
+    const { objects } = await run(() => void deployShop({ define, retainCrds: false }));
+    const namespaces = objects.filter(({ inputs }) => inputs.kind === 'Namespace');
+    const retained = namespaces.map(({ inputs, request }) => [inputs.metadata.name, request.getRetainondelete()]);
+    expect(Object.fromEntries(retained)).toEqual({ ci: true, shop: false, arc: true });
   });
 
   test('skipAwait annotates only what the provider would wait for', async () => {

@@ -41,14 +41,15 @@ describe.each(FAMILIES)('$controller with a $pool', (family) => {
     run(() => void deploy(family, { mark, controllerArgs: WITHOUT_CRDS, ...more }));
   const pool = `${family.kind} linux/linux`;
 
-  test('gives the objects of cdk8s, under URNs that must never change, and retains only the CRDs', async () => {
+  test('gives the objects of cdk8s, under URNs that must never change, and retains only CRDs and Namespaces', async () => {
     const { resources, objects, before, warnings } = await run(() => void deploy(family));
     expect(byId(applied(objects))).toEqual(byId(synthesise(family)));
     expect(resources.map(({ urn }) => urn).sort()).toMatchSnapshot();
     expect(warnings).toEqual([]);
 
     const crds = objects.filter(({ inputs }) => inputs.kind === 'CustomResourceDefinition').map(({ id }) => id);
-    expect(objects.filter(({ request }) => request.getRetainondelete()).map(({ id }) => id)).toEqual(crds);
+    const retained = objects.filter(({ request }) => request.getRetainondelete()).map(({ id }) => id);
+    expect(retained.sort()).toEqual([...crds, 'Namespace arc'].sort());
     expect(before('Deployment arc/arc')).toEqual(expect.arrayContaining([crds[0], ...crds]));
   });
 

@@ -117,12 +117,15 @@ test("a pool gets its controller's defaults, secret ones as secrets", async () =
   expect(initContainers.map(({ name }: any) => name)).toContain('dind');
 });
 
-test('namespaces that a controller makes for pools are retained', async () => {
-  const { objects } = await run(
-    () => void arc({ poolNamespaces: ['ci'], teams: [{ namespace: 'shop', groups: ['shop'] }] }),
-  );
+test("every Namespace is retained: a controller's, those that it makes for others, and a pool's", async () => {
+  const { objects } = await run(() => {
+    const controller = arc({ poolNamespaces: ['ci'], teams: [{ namespace: 'shop', groups: ['shop'] }] });
+    pool({ controller, namespace: 'own', createNamespace: true });
+  });
   const retained = objects.filter(({ request }) => request.getRetainondelete());
-  expect(retained.map(({ id }) => id).sort()).toEqual(['Namespace arc/ci', 'Namespace arc/shop']);
+  expect(retained.map(({ id }) => id).sort()).toEqual(
+    ['arc', 'arc/ci', 'arc/shop', 'linux'].map((name) => `Namespace ${name}`),
+  );
 });
 
 test.each([

@@ -6,10 +6,14 @@ export const GARDENER_SKIP_HEALTH_CHECK = 'resources.gardener.cloud/skip-health-
 /** Argo CD applies a later wave last and prunes it first, so a pool goes while its controller and Secret exist. */
 export const POOL_WAVE = { [ARGO_SYNC_WAVE]: '1' };
 
-/** Keeps Argo CD and Flux from deleting an object that holds much else. */
+/** Keeps Argo CD, Flux and the Pulumi components from deleting an object that holds much else. */
 export const NEVER_PRUNE = { [ARGO_SYNC_OPTIONS]: 'Prune=false,Delete=false', [FLUX_PRUNE]: 'disabled' };
 
 type Annotations = Record<string, string>;
+
+export function isNeverPruned(annotations: Annotations = {}): boolean {
+  return annotations[FLUX_PRUNE] === NEVER_PRUNE[FLUX_PRUNE];
+}
 
 /** Argo CD waits for what it prunes before each later wave, so what a finalizer holds has to go after the last. */
 export function prunedLast(given: Annotations = {}): Annotations {

@@ -98,7 +98,7 @@ describeWithEngine('examples/pulumi', () => {
     expect(TOKENS.flatMap((token) => [token, btoa(token)]).filter((text) => everything.includes(text))).toEqual([]);
   });
 
-  test('destroy deletes the pool first, and leaves only the CRDs', async () => {
+  test('destroy deletes the pool first, and leaves only the CRDs and Namespaces', async () => {
     const { steps } = await stack.run('destroy');
     expect(steps[0].id).toBe(POOL);
     const left = cluster.kubectl(['get', '--ignore-not-found', '-o', 'name', '-f', '-'], manifests(TOKENS[1]));
@@ -106,11 +106,12 @@ describeWithEngine('examples/pulumi', () => {
       left
         .trim()
         .split('\n')
-        .map((name) => name.split('.')[0]),
-    ).toEqual(Array(4).fill('customresourcedefinition'));
+        .map((name) => name.split(/[./]/)[0])
+        .sort(),
+    ).toEqual([...Array(4).fill('customresourcedefinition'), 'namespace', 'namespace']);
   });
 
-  test('a later up takes over the retained CRDs with upsertExistingObjects', async () => {
+  test('a later up takes over what was retained, with upsertExistingObjects', async () => {
     await stack.pulumi('config', 'set', 'kubernetes:upsertExistingObjects', 'true');
     await stack.run('up');
     expectLive(cluster, manifests(TOKENS[1], 'example.com/runner:2'));
