@@ -16,8 +16,10 @@ import { describeWith } from '../../support/needs';
 
 const TEST_TIMEOUT_MS = 600_000;
 
+type Variable = Program | 'ARGOCD_BINARY' | 'REDIS_BINARY';
+
 /** `describe` for tests of real binaries, whose paths are in these variables. Without them it skips, in CI too. */
-export function describeWithBinaries(variables: Program[], title: string, body: () => void) {
+export function describeWithBinaries(variables: Variable[], title: string, body: () => void) {
   jest.setTimeout(TEST_TIMEOUT_MS);
   const unset = variables.filter((name) => !process.env[name]);
   if (unset.length) {
