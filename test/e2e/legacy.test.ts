@@ -58,6 +58,14 @@ describeWithBinaries(
       await stage.isHealthy();
     });
 
+    test('no log holds a registration token', async () => {
+      const variables = (await stage.pods('ci')).flatMap(({ spec }) => spec.containers[0].env);
+      const tokens = variables.filter(({ name }) => name === 'RUNNER_TOKEN').map(({ value }) => value);
+      expect(tokens).toHaveLength(2);
+      expect(stage.node.log).toContain('Created runner pod');
+      expect(tokens.filter((token) => stage.node.log.includes(token))).toEqual([]);
+    });
+
     test("the controller's own webhook refuses a pool with two scopes", async () => {
       const pool = runnerDeployment('both', 'ci', {
         template: { spec: { organization: 'acme', repository: 'acme/shop' } },

@@ -175,8 +175,9 @@ export interface LegacyControllerProps extends ControllerProps {
    */
   readonly leaderElectionId?: string;
   /**
-   * `debug`, `info`, `warn`, `error`, or a number such as `-3` for still more detail.
-   * @default 'debug'
+   * `debug`, `info`, `warn`, `error`, or a number such as `-3` for still more detail. From `debug` on, the log holds
+   * runners' registration tokens, and from `-4` on GitHub's answers.
+   * @default 'info'
    */
   readonly logLevel?: string;
   /**

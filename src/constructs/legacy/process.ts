@@ -64,7 +64,8 @@ export function addProcess(
       ...flags({
         'metrics-addr': proxy ? `127.0.0.1:${PROXIED_PORT}` : `0.0.0.0:${port}`,
         [FLAGS.runnerUrl]: apiProxy.runnerUrl,
-        'log-level': options.logLevel,
+        // At their own default, debug, the controller prints runners' pods, registration tokens included.
+        'log-level': options.logLevel ?? 'info',
         'log-format': options.logFormat ?? 'text',
       }),
       ...process.args,

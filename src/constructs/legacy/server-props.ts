@@ -176,7 +176,7 @@ export interface EventServerOptions extends PodProps {
   readonly podDisruptionBudget?: DisruptionBudget;
   /**
    * `debug`, `info`, `warn`, `error`, or a number such as `-3` for still more detail.
-   * @default 'debug'
+   * @default 'info'
    */
   readonly logLevel?: string;
   /**

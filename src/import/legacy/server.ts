@@ -151,7 +151,7 @@ function ingressOf(ingress: TrackedValues): object | undefined {
 }
 
 export function logProps(settings: TrackedValues): object {
-  return { logLevel: unless(settings.take('logLevel'), 'debug'), logFormat: settings.changed('logFormat') };
+  return { logLevel: settings.take('logLevel'), logFormat: settings.changed('logFormat') };
 }
 
 export function metricsOf(metrics: TrackedValues): Metrics | undefined {

@@ -339,3 +339,13 @@ describeWith(['shared'], "beside the Helm chart's release", () => {
     expect([...ours].sort()).toEqual([...charts].filter((right) => !/leases/.test(right as string)).sort());
   });
 });
+
+test('all three processes log at info, since debug prints registration tokens', () => {
+  const levelsOf = (props: object) =>
+    synthController({ webhookServer: SIGNED, actionsMetricsServer: SIGNED, ...props })
+      .objects.filter(({ kind }) => kind === 'Deployment')
+      .flatMap(({ spec }) => spec.template.spec.containers[0].args.filter((arg) => arg.startsWith('--log-level')))
+      .sort();
+  expect(levelsOf({})).toEqual(Array(3).fill('--log-level=info'));
+  expect(levelsOf({ logLevel: 'debug' })).toEqual(['--log-level=debug', '--log-level=info', '--log-level=info']);
+});
