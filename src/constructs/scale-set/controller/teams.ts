@@ -69,6 +69,7 @@ function rulesFor(defaults: RunnerScaleSetOptions): k8s.PolicyRule[] {
     ...(defaults.blockDrains ? [rule('policy', 'poddisruptionbudgets', ALL_VERBS)] : []),
     ...(defaults.auth?._credentials.kind === 'external' ? [rule(EXTERNAL_SECRETS, 'externalsecrets', ALL_VERBS)] : []),
     ...(defaults.jobRules ?? []),
+    ...(defaults.containerMode?._options.additionalRoleRules ?? []),
   ];
 }
 
