@@ -86,6 +86,17 @@ describeWithBinaries([...BINARIES], 'the scale-set controller, watching all name
     await listenerUses(stage, 'ghp_second', since);
   });
 
+  test("removing runsOn gives the scale set the pool's name", async () => {
+    const [{ id }] = github.scaleSets;
+    await apply({ runsOn: undefined });
+    await stage.until('the new name', () => (expect(github.scaleSets).toMatchObject([{ id, name: 'linux' }]), true));
+  });
+
+  test('no log holds a credential', () => {
+    expect(stage.node.log).toContain('Creating a new runner scale set');
+    expect(stage.node.log).not.toMatch(/ghp_(first|second)/);
+  });
+
   test('after a change of container mode, pruned as GitOps would, delete leaves nothing stuck', async () => {
     const before = readBundle(folder);
     await apply({ containerMode: ContainerMode.dind() });

@@ -303,3 +303,13 @@ test.each([
   const { errors } = run([helmRelease({ ...fluxChart('gha-runner-scale-set-controller'), values })]);
   expect(errors).toMatchObject([{ path: `spec.values.${path}`, message: expect.stringContaining('is refused') }]);
 });
+
+test('a scale set that has lost its runnerScaleSetName keeps the name that GitHub knows', () => {
+  const pool = run([POOL], { release: 'linux', namespace: 'ci' }).one('AutoscalingRunnerSet');
+  delete pool.spec.runnerScaleSetName;
+  pool.metadata.annotations['actions.github.com/runner-scale-set-name'] = 'Linux_X64';
+  expect(run([pool]).one('AutoscalingRunnerSet')).toMatchObject({
+    metadata: { name: 'linux' },
+    spec: { runnerScaleSetName: 'Linux_X64' },
+  });
+});

@@ -36,6 +36,7 @@ export const DIFFERENCES: Record<string, RegExp[]> = {
     / \+ .*\.annotations\.cdk8s-actions-runners\/(inputs|credentials)-hash=/,
     /^actions.*\.annotations\.kubectl\.kubernetes\.io\/default-(logs-)?container=/,
   ],
+  "Scale set's name": [/ \+ AutoscalingRunnerSet \S+\/(\S+) spec\.runnerScaleSetName=\1$/],
   'Restricted pods': [
     / \+ (Deployment|\S+ \S+ spec\.listenerTemplate).*\.securityContext\.(runAsNonRoot=true|readOnlyRootFilesystem=true|allowPrivilegeEscalation=false|capabilities\.drop\[0]=ALL|seccompProfile\.type=RuntimeDefault)$/,
     / - Deployment .*\[kube-rbac-proxy]\.securityContext\.runAsNonRoot=true$/,
@@ -98,6 +99,7 @@ export const DIFFERENCES: Record<string, RegExp[]> = {
     /^actions\S+ \+ ServiceMonitor \S+ spec\.namespaceSelector\./,
     /^actions\S+ - .*\[kube-rbac-proxy]\.args --(logtostderr|v)=/,
   ],
+  'Legacy log level': [/^actions\S+ \+ Deployment .*\.args --log-level=info$/],
   'Deleting pools': [/set-controller\S+ - \S+ in \S+ may delete autoscalingrunnersets\./],
   'Legacy rights': [
     /^actions\S+ (. \S+ in \S+ may \w+ leases\.|- \S+ in \S+ may \w+ configmaps|\+ \S+ in \S+ may patch events)/,

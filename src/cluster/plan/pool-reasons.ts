@@ -1,12 +1,13 @@
 import { Pair } from './model';
 import { objectOf, Sides } from './sides';
 import { isHash } from './wording';
-import { ChangedPool, ChangeRules, Effect, variableIn } from '../../upstream';
+import { ChangedPool, ChangeRules, Difference, Effect, variableIn } from '../../upstream';
 import { containerModeOf } from '../../upstream/scale-set';
 import { Controller, wordsOfFlag } from '../controllers';
 import { isExternalSecret } from '../external-secrets';
 import { AUTOSCALER, CONFIG_MAP, SCALE_SET, SECRET } from '../kinds';
 import { isA, KubeObject, titleOf, withoutNulls } from '../objects';
+import { runsOnOf } from '../scale-sets';
 
 /** One cause of a pool's effect. A hash has no text. */
 export interface Reason {
@@ -18,7 +19,7 @@ export interface Reason {
 export function reasonsOf(sides: Sides, pair: Required<Pair>, pool: ChangedPool, rules: ChangeRules): Reason[] {
   const own = sides.differencesOf(pair).map((difference) => ({
     effect: rules.effectOf(pool, difference),
-    text: isHash(difference) ? undefined : sides.wording.describeIn(pair.after, difference),
+    text: textOf(sides, pair, difference),
   }));
   const hashed = own.filter(({ text }) => !text).map(({ effect }) => effect);
   // Credentials and configuration weigh as much as the hash that they have changed.
@@ -29,6 +30,21 @@ export function reasonsOf(sides: Sides, pair: Required<Pair>, pool: ChangedPool,
     ...sides.partsOf(pair).flatMap((part) => ofPart(sides, part, pair, weight)),
     ...ofController(sides, pair.after, pool, rules, hashed.includes('listener')),
   ];
+}
+
+/** Whether a scale set gets another name in GitHub. One that states none keeps the name that it has. */
+export function isRenamed(before: KubeObject, after: KubeObject): boolean {
+  const stated = after.spec?.runnerScaleSetName;
+  return !!stated && String(stated).toLowerCase() !== runsOnOf(before).toLowerCase();
+}
+
+function textOf({ wording }: Sides, { before, after }: Required<Pair>, difference: Difference): string | undefined {
+  if (isHash(difference)) return undefined;
+  if (difference.path.join('.') !== 'spec.runnerScaleSetName') return wording.describeIn(after, difference);
+  const from = runsOnOf(before);
+  return difference.to && difference.to !== from
+    ? wording.describeIn(after, { ...difference, from })
+    : `runsOn: ${difference.to ? 'now stated' : 'left out'}, and the name in GitHub stays`;
 }
 
 function modeChange({ before, after }: Required<Pair>): Reason[] {

@@ -1,5 +1,5 @@
 import { Outcome, Pair } from './model';
-import { reasonsOf } from './pool-reasons';
+import { isRenamed, reasonsOf } from './pool-reasons';
 import { objectOf, Sides } from './sides';
 import { ChangedPool, ChangeRules, Effect, EFFECTS, FACTS, JobFate, releaseOfTag } from '../../upstream';
 import { deletesPool, READ_AT_CREATION, VERSION_LABEL } from '../../upstream/scale-set';
@@ -79,7 +79,7 @@ export function poolOutcome(sides: Sides, pair: Pair): Outcome {
         ? ['Its pods keep the old template until you run "actions-runners roll".']
         : []),
       ...(changes(READ_AT_CREATION) ? ['GitHub takes runnerLabels only when the scale set is created.'] : []),
-      ...(changes('runnerScaleSetName') ? ['Workflows must name the new runsOn.'] : []),
+      ...(isRenamed(before, after) ? ['Workflows must name the new runsOn.'] : []),
       ...versionNotes(sides, pair),
     ],
   };

@@ -6,7 +6,7 @@ import { RESERVED_LABEL } from '../../check/scale-set/values';
 import { CREDENTIAL_KEYS } from '../../sources/charts/keys';
 import { compact, unless, valueAt } from '../../sources/data';
 import { hookRules, named, releaseOfTag, variableIn } from '../../upstream';
-import { CLEANUP, CREATED_OBJECTS, PART_OF, tlsAdditions, VERSION_LABEL } from '../../upstream/scale-set';
+import { CLEANUP, CREATED_OBJECTS, PART_OF, REGISTERED, tlsAdditions, VERSION_LABEL } from '../../upstream/scale-set';
 import { withoutAdditions } from '../common/fold';
 import { ownMetadata } from '../common/metadata';
 import { Pod, without } from '../common/pod';
@@ -45,6 +45,7 @@ export function valuesOfScaleSet(
   const { runnerScaleSetLabels, vaultConfig, ...same } = without<any>(spec, /Metadata$|^autoscalingListener$/)!;
   const values = {
     ...same,
+    runnerScaleSetName: scaleSetNameOf(object),
     githubConfigSecret:
       credentialsIn(companions.githubConfigSecret, spec.githubConfigSecret) ?? spec.githubConfigSecret,
     controllerServiceAccount: subject && { name: subject.name, namespace: subject.namespace },
@@ -71,6 +72,11 @@ export function valuesOfScaleSet(
     values,
     { name, namespace, release: isFromChart ? name : undefined, version: releaseOfTag(labels?.[VERSION_LABEL]) },
   ];
+}
+
+/** A pool that has lost its `runnerScaleSetName` still has that name in GitHub. */
+function scaleSetNameOf({ metadata, spec }: CheckedObject['object']): string | undefined {
+  return unless(spec.runnerScaleSetName || metadata.annotations?.[REGISTERED.name], metadata.name);
 }
 
 function beyond(

@@ -7,8 +7,10 @@ const auto = (maxRunners: number) => ({ scaling: RunnerScaling.auto({ maxRunners
 const newToken = { auth: GitHubAuth.token('ghp_another') };
 
 describe('a scale set', () => {
-  const change = async (props: object, controller = {}, base = {}) =>
-    (await planOf(scaleSets({ a: base }, controller), scaleSets({ a: { ...base, ...props } }, controller))).pools[0];
+  const change = async (props: object, controller = {}, base = {}) => {
+    const fleetOf = (a: object) => scaleSets({ a }, { namespace: 'arc', ...controller });
+    return (await planOf(fleetOf(base), fleetOf({ ...base, ...props }))).pools[0];
+  };
 
   test.each([
     [{}, 'none', 'none', []],
@@ -16,13 +18,32 @@ describe('a scale set', () => {
     [{ env: { REGION: 'eu' } }, 'runners', 'runners', ['env.REGION: (none) → eu']],
     [{ maxRunners: 9 }, 'listener', 'listener', ['maxRunners: (none) → 9']],
     [{ runnerLabels: ['big'] }, 'listener', 'update', ['runnerLabels: (none) → big']],
-    [{ runsOn: 'other' }, 'runners', 'update', ['runsOn: (none) → other']],
+    [{ runsOn: 'other' }, 'runners', 'update', ['runsOn: a → other']],
     [{ labels: { team: 'shop' } }, 'update', 'listener', ['labels.team: (none) → shop']],
     [{ annotations: { owner: 'shop' } }, 'update', 'update', ['annotations.owner: (none) → shop']],
     [newToken, 'runners', 'listener', ['auth (Secret ci/a-github): changed']],
   ])('%j: %s on 0.14, %s on 0.15', async (props, effect, later, reasons) => {
     expect(await change(props)).toMatchObject({ name: 'a', namespace: 'ci', effect, reasons, unsafe: false });
     expect(await change(props, { version: '0.15.0' })).toMatchObject({ effect: later, reasons });
+  });
+
+  const RENAMED = ['Workflows must name the new runsOn.'];
+
+  test('removing runsOn renames it', async () => {
+    const outcome = await change({ runsOn: undefined }, {}, { runsOn: 'Old' });
+    expect(outcome).toMatchObject({ reasons: ['runsOn: Old → a'], notes: RENAMED });
+  });
+
+  test.each([
+    ['a', 'runsOn: now stated, and the name in GitHub stays', []],
+    ['Old', 'runsOn: Old → a', RENAMED],
+  ])('one that states no name and is registered as %s', async (name, reason, notes) => {
+    const stored = scaleSets({ a: {} });
+    const { metadata, spec } = stored.find(({ kind }) => kind === 'AutoscalingRunnerSet');
+    delete spec.runnerScaleSetName;
+    metadata.annotations['actions.github.com/runner-scale-set-name'] = name;
+    const [outcome] = (await planOf(stored, scaleSets({ a: {} }))).pools;
+    expect(outcome).toMatchObject({ effect: 'runners', reasons: expect.arrayContaining([reason]), notes });
   });
 
   test('an image is named once, though an init container runs it too, and a commit in its tag shows', async () => {

@@ -19,7 +19,8 @@ export function specOf(
   const settings: AutoscalingRunnerSetSpec = {
     githubConfigUrl: pool.github._url,
     ...credentialsOf(pool),
-    runnerScaleSetName: pool.runsOn,
+    // Without this field, the controller keeps whichever name the scale set had last.
+    runnerScaleSetName: pool.runsOn ?? pool.names.pool,
     runnerScaleSetLabels: unlessEmpty(pool.runnerLabels),
     runnerGroup: pool.runnerGroup,
     // A schedule owns this field. An applier that also set it would undo the schedule at each sync.
