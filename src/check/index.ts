@@ -11,6 +11,7 @@ import { checkRelease } from './release';
 import { checkRivalPools } from './rivals';
 import { checkControllerAccounts } from './scale-set/accounts';
 import { checkScaleSetFleet } from './scale-set/fleet';
+import { checkSecretAccess } from './secret-access';
 import { checkStarts } from './start';
 import { checkWorkflows } from './workflows';
 import { groupBy } from '../manifests/values';
@@ -52,6 +53,7 @@ export function checkFiles(paths: readonly string[], options: ReadOptions): Chec
   checkWatchedNamespaces(pools, releases);
   checkGaroTokens(objects, releases);
   checkNamespaceLevels(pools, releases, others);
+  checkSecretAccess(pools, releases);
   checkRivalPools(pools);
   checkStarts(pools, { releases, objects, autoscalers });
   checkWorkflows(inputs.workflows, pools, findings);

@@ -36,6 +36,8 @@ export interface Pool extends PlacedPod {
   readonly labels: string[];
   readonly group?: string;
   readonly githubUrl?: string;
+  /** Whether its credentials are in a vault, and so in no Secret. */
+  readonly hasVault?: boolean;
   /** Whether the legacy controller gives it the hooks that run jobs in pods. */
   readonly hasAddedHooks?: boolean;
   /** Whether it takes values that are not among the files. */
@@ -67,6 +69,7 @@ function ofValues({ release, values, reporter }: CheckedRelease): Pool {
     labels: values.scaleSetLabels ?? [],
     group: values.runnerGroup,
     githubUrl: values.githubConfigUrl,
+    hasVault: !!values.keyVault?.type,
     template: { metadata, spec: { ...spec, containers, initContainers: [...own, ...added.initContainers] } },
     settingAt: (path) => (isAdded(path) ? ['containerMode', 'type'] : ['template', ...path]),
     isPartial: release.layers.some((layer) => isAbsent(layer) && !(layer.at && isCredential(layer.at))),
@@ -87,7 +90,8 @@ function ofObject({ object: { kind, metadata, spec = {} }, source, reporter }: C
         : { value: name, path: ['metadata', 'name'] };
       const { runnerScaleSetLabels: labels = [], runnerGroup: group, githubConfigUrl: githubUrl, template = {} } = spec;
       const settingAt = under('spec', 'template');
-      return [{ ...common, family: 'scale-set', runsOn, labels, group, githubUrl, template, settingAt }];
+      const hasVault = !!spec.vaultConfig?.type;
+      return [{ ...common, family: 'scale-set', runsOn, labels, group, githubUrl, hasVault, template, settingAt }];
     }
     case 'GithubActionRunner': {
       const template = spec.podTemplateSpec ?? {};

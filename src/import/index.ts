@@ -9,7 +9,7 @@ import { keysOf } from '../sources/data';
 import { FileFinding, inOrder } from '../sources/findings';
 import { Inputs, readInputs, ReadOptions } from '../sources/read';
 import { Code } from '../validation/codes';
-import { describeProblem, ValidationError } from '../validation/problem';
+import { describeProblem, Problem, ValidationError } from '../validation/problem';
 
 /** How a legacy or garo pool is wired up means nothing once it is a scale set. */
 const WIRING: (Code | undefined)[] = ['no-registration', 'dead-trigger', 'fixed-replicas', 'os-label'];
@@ -50,11 +50,20 @@ export function importFiles(paths: readonly string[], options: ImportOptions): I
     const props = { ...declaration.props, name: declaration.props.name ?? declaration.id };
     for (const problem of problems) {
       const consequence = `no ${declaration.maker.split('.')[0]} can be made from it`;
-      const remark = { code: problem.code, fix: problem.fix, message: describeProblem(problem), consequence };
+      const remark = { code: problem.code, fix: fixInFiles(problem), message: describeProblem(problem), consequence };
       origins.get(declaration)!.refusal(remark, valuesAt(props, keysOf(problem.path)));
     }
   }
   return result(refusals.size ? undefined : programOf(withPoolDefaults(program.declarations)));
+}
+
+/** A running pool cannot change its namespace, so the construct's own advice is not enough. */
+function fixInFiles({ code, path, fix }: Problem): string {
+  if (code !== 'exposed-credentials' || path[0] !== 'namespace') return fix;
+  return (
+    'import it again with another namespace, from --namespace or in these files, and one that the controller watches; ' +
+    "then copy the pool's Secrets there, and delete the running pool before you deploy the app"
+  );
 }
 
 /** What the program synthesises. A credential that the environment lacks is taken from the input. */

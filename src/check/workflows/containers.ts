@@ -2,7 +2,7 @@ import * as k8s from '../../k8s';
 import { Remark } from '../../sources/findings';
 import { Job } from '../../sources/workflows/jobs';
 import { allContainers, runnerOf, variableIn } from '../../upstream';
-import { HOOK_VARIABLE, REQUIRE_CONTAINER_VARIABLE } from '../../upstream/scale-set';
+import { HOOK_VARIABLE, requiresJobContainer } from '../../upstream/scale-set';
 import { Path, show } from '../../validation/problem';
 import { Pool } from '../pools';
 
@@ -63,6 +63,5 @@ function runsContainers({ template, hasAddedHooks }: Pool): boolean {
 }
 
 function requiresContainer({ template, hasAddedHooks }: Pool): boolean {
-  const setting = variableIn(runnerOf(template.spec), REQUIRE_CONTAINER_VARIABLE);
-  return hasAddedHooks || /^(true|1)$/i.test(setting?.value ?? '');
+  return hasAddedHooks || requiresJobContainer(runnerOf(template.spec));
 }

@@ -94,10 +94,17 @@ export interface KubernetesNoVolumeOptions {
    */
   readonly jobPod?: JobPod;
   /**
-   * Whether to fail jobs that name no container. Such a job runs in the runner's pod, with its right to read Secrets.
+   * Whether to fail jobs that name no container. Such a job runs in the runner's pod, with its right to read Secrets, so
+   * `false` needs credentials in a vault, or `exposeSecretsToJobs`.
    * @default true
    */
   readonly requireJobContainer?: boolean;
+  /**
+   * Accepts that, with `requireJobContainer: false`, any step can read every Secret in the pool's namespace, its GitHub
+   * credentials included.
+   * @default false
+   */
+  readonly exposeSecretsToJobs?: boolean;
   /**
    * More rights for the runner's ServiceAccount.
    * @default - none

@@ -27,9 +27,14 @@ export function poolNamespaceOf(pool: Construct, props: PoolProps & { controller
   return props.namespace ?? Chart.of(pool).namespace ?? watchedBy(props.controller)[0] ?? props.controller.namespace;
 }
 
-/** Whether a pool is in its controller's namespace though nobody chose that. */
-export function fallsBesideController(pool: Construct, props: PoolProps & { controller: ControllerPlace }): boolean {
-  return !props.namespace && !Chart.of(pool).namespace && poolNamespaceOf(pool, props) === props.controller.namespace;
+/** For a pool in a Kubernetes container mode, whose runners may read every Secret in their namespace. */
+export function checkApartFromController(namespace: string, controller: ControllerPlace, report: Report): void {
+  if (namespace !== controller.namespace) return;
+  const message = `(${show(namespace)}) is the controller's, where runners in a Kubernetes mode could read its credentials`;
+  const fix = controller.watchNamespace
+    ? 'move the controller to a namespace of its own, and keep its watchNamespace'
+    : 'give the pool a namespace of its own';
+  report(['namespace'], 'exposed-credentials', message, fix);
 }
 
 export function checkWindows(mode: ModeKind = 'none', runner: k8s.Container, report: Report): void {

@@ -26,6 +26,7 @@ export function checkLegacyMode(props: LegacyPoolProps, outer: Report): void {
   if (kind === 'kubernetes') {
     if (options.jobPod) onlyScaleSets('jobPod');
     if (options.requireJobContainer === false) onlyScaleSets('requireJobContainer');
+    if (options.exposeSecretsToJobs) onlyScaleSets('exposeSecretsToJobs');
     for (const key of keysSet(options.workVolumeClaim ?? {})) {
       if (!CLAIM_FIELDS.includes(key)) onlyScaleSets('workVolumeClaim', key);
     }

@@ -8,7 +8,7 @@ import { Report, show, within } from '../../validation/problem';
 import { indexPool } from '../common/claims';
 import { checkJobHooks } from '../common/job-hooks';
 import { mainContainerOf } from '../common/pod-props';
-import { checkPoolProps, checkWindows, fallsBesideController } from '../common/pool-setup';
+import { checkApartFromController, checkPoolProps, checkWindows, poolNamespaceOf } from '../common/pool-setup';
 
 export function checkLegacyPoolProps(pool: Construct, props: LegacyPoolProps, report: Report): void {
   checkPoolProps(pool, props, report);
@@ -18,9 +18,8 @@ export function checkLegacyPoolProps(pool: Construct, props: LegacyPoolProps, re
   checkController(props, report);
   checkJobHooks(props, mainContainerOf(props, 'runner'), props.os === 'windows', report);
   if (props.os === 'windows') checkWindows(props.containerMode?._kind, mainContainerOf(props, 'runner'), report);
-  if (props.containerMode?._kind === 'kubernetes' && fallsBesideController(pool, props)) {
-    const message = "is missing, and in the controller's namespace these runners could read its credentials";
-    report(['namespace'], 'exposed-credentials', message, 'give the pool a namespace of its own');
+  if (props.containerMode?._kind === 'kubernetes') {
+    checkApartFromController(poolNamespaceOf(pool, props), props.controller, report);
   }
 }
 

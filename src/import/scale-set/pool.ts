@@ -93,6 +93,11 @@ export function declareScaleSet(
     settings.leave(key, 'the controller takes only labels and annotations from there');
   }
   const typed = withTypedPlacement('RunnerScaleSet', withTypedMode(props, name, podReporter));
+  if (typed.containerMode?.args[0]?.exposeSecretsToJobs) {
+    const message = "lets jobs without a container read every Secret in the pool's namespace";
+    const fix = 'if every job names a container, remove that and requireJobContainer';
+    podReporter.note([], message, 'the app accepts this, with exposeSecretsToJobs', fix);
+  }
   app.declareNamed('RunnerScaleSet', name, typed, settings.reporter);
 }
 

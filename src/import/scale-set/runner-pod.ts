@@ -8,6 +8,7 @@ import {
   HOOK_VARIABLE,
   modeAdditions,
   REQUIRE_CONTAINER_VARIABLE,
+  requiresJobContainer,
   RUNNER_IMAGE,
   RUNNER_SCRIPT,
   TLS_VOLUME,
@@ -75,16 +76,19 @@ export function foldKubernetesMode(pod: Pod): [{ type: 'kubernetes' | 'kubernete
 
 /** `mode` is the chart's `containerMode`, of one of the Kubernetes types. */
 export function withHookMode(pod: Pod, mode: any): [Call, Pod] {
-  const isOptional = variableIn(named(pod.spec!.containers, 'runner'), REQUIRE_CONTAINER_VARIABLE)?.value === 'false';
+  const given = named(pod.spec!.containers, 'runner');
+  const setting = variableIn(given, REQUIRE_CONTAINER_VARIABLE);
+  const isOptional = !!setting && !requiresJobContainer(given);
   const { accessModes, ...claim } = mode.kubernetesModeWorkVolumeClaim ?? {};
   const options = compact({
     workVolumeClaim: compact({ accessModes: unless(accessModes, ['ReadWriteOnce']), ...claim }),
     requireJobContainer: unless(!isOptional, true),
+    exposeSecretsToJobs: isOptional || undefined,
     additionalRoleRules: mode.kubernetesModeAdditionalRoleRules,
   });
   const factory = mode.type === 'kubernetes' ? 'kubernetes' : 'kubernetesNoVolume';
   const rest = withContainer(pod, 'runner', (runner) =>
-    isOptional ? withoutVariables(runner, new RegExp(`^${REQUIRE_CONTAINER_VARIABLE}$`)) : runner,
+    isOptional && !setting.valueFrom ? withoutVariables(runner, new RegExp(`^${REQUIRE_CONTAINER_VARIABLE}$`)) : runner,
   );
   return [new Call(`ContainerMode.${factory}`, options), rest];
 }

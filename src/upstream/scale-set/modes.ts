@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { HOOK_VARIABLE } from './programs';
 import * as k8s from '../../k8s';
 import { DIND_IMAGE, DOCKER_SOCKET, RUNNER_HOME, WORK_FOLDER } from '../images';
-import { allContainers, EXTERNALS_MOUNT, externalsCopier, named } from '../pods';
+import { allContainers, EXTERNALS_MOUNT, externalsCopier, named, variableIn } from '../pods';
 
 /** What the chart adds to a runner's pod. The user's own variables, mounts and work volume come first. */
 export interface Additions {
@@ -82,6 +82,11 @@ export function containerModeOf(pod: Partial<k8s.PodSpec> | undefined): string {
   const hook = containers.map(({ env }) => named(env, HOOK_VARIABLE)).find(Boolean);
   if (hook) return hook.value?.includes('novolume') ? 'kubernetes-novolume' : 'kubernetes';
   return named(containers, DIND.name) ? 'dind' : 'none';
+}
+
+/** Whether a runner fails the jobs that name no container. */
+export function requiresJobContainer(runner: k8s.Container | undefined): boolean {
+  return /^(true|1)$/i.test(variableIn(runner, REQUIRE_CONTAINER_VARIABLE)?.value ?? '');
 }
 
 /** `tls` is the chart's `githubServerTLS`. */

@@ -145,7 +145,7 @@ describe.each(KINDS)('a %s', (kind, Kind) => {
     ['github is on "https://git.example.com"', { github: GitHubScope.organization('acme', ENTERPRISE_SERVER) }],
     ['auth is basic auth', { auth: GitHubAuth.basic('ci', 'password') }],
     ['controller is an object', { controller: { namespace: 'arc' } }],
-    ['namespace is missing', { ...kubernetes(), namespace: undefined }],
+    ['namespace ("arc") is the controller', { ...kubernetes(), namespace: undefined }],
     ['containerMode needs a scale set', { containerMode: ContainerMode.kubernetesNoVolume() }],
     ['containerMode.workVolumeClaim.storageClassName is missing', { containerMode: ContainerMode.kubernetes() }],
     [

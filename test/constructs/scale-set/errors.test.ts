@@ -114,7 +114,7 @@ describe('a pool refuses', () => {
     ],
     [
       { namespace: undefined, containerMode: ContainerMode.kubernetes() },
-      "namespace is missing, and in the controller's",
+      'namespace ("arc-systems") is the controller',
     ],
     [
       {

@@ -2,8 +2,9 @@ import { Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import { hasJobPods } from './names';
 import { givenRunner, Pool, RUNNER } from './pool';
-import { RunnerScaleSetOptions, RunnerScaleSetProps } from './props';
+import { RunnerScaleSetOptions } from './props';
 import { checkSchedule } from './schedule';
+import { checkSecretAccess } from './secret-access';
 import { APP_KEY, CLIENT_ID, named } from '../../../upstream';
 import {
   CREATED_OBJECTS,
@@ -21,7 +22,7 @@ import { claim } from '../../common/claims';
 import { checkSameCluster, clusterOf } from '../../common/cluster-chart';
 import { checkIsolation } from '../../common/network-needs';
 import { checkPodProps } from '../../common/pod-props';
-import { asProps, checkWindows, fallsBesideController } from '../../common/pool-setup';
+import { asProps, checkWindows } from '../../common/pool-setup';
 
 /** What can be said of a pool's own settings, or of a controller's defaults, before they are laid over each other. */
 export function checkOptions(options: RunnerScaleSetOptions, version: string, report: Report): void {
@@ -46,10 +47,11 @@ export function checkOptions(options: RunnerScaleSetOptions, version: string, re
 }
 
 /** Checks that a pool's settings go together, and with its controller. */
-export function checkPool(construct: Construct, props: RunnerScaleSetProps, pool: Pool, report: Report): void {
+export function checkPool(construct: Construct, pool: Pool, report: Report): void {
   checkName(pool, report);
   checkSameCluster(construct, pool.controller, report);
-  checkNamespace(pool, fallsBesideController(construct, props), report);
+  checkNamespace(pool, report);
+  checkSecretAccess(construct, pool, report);
   const { runsOn: runnerScaleSetName, runnerLabels: runnerScaleSetLabels, runnerGroup } = pool;
   const reportName = asProps(report, { runnerScaleSetName: 'runsOn', runnerScaleSetLabels: 'runnerLabels' });
   checkScaleSetNames({ runnerScaleSetName, runnerScaleSetLabels, runnerGroup }, reportName);
@@ -82,16 +84,13 @@ function checkName({ names: { pool: name }, mode, helmNames }: Pool, report: Rep
   }
 }
 
-function checkNamespace({ namespace, controller, mode }: Pool, isBesideController: boolean, report: Report): void {
+function checkNamespace({ namespace, controller }: Pool, report: Report): void {
   checkText(namespace, DNS_LABEL, ['namespace'], report);
   const { watchNamespace: watched } = controller;
   if (watched && namespace !== watched) {
     const message = `(${show(namespace)}) is not watched by ${controller.node.path}`;
     const fix = `use ${watched}, or change the controller's watchNamespace`;
     report(['namespace'], 'unwatched-namespace', message, fix, 'the pool would get no runners');
-  } else if (isBesideController && hasJobPods(mode)) {
-    const message = "is missing, and in the controller's namespace these runners could read every pool's credentials";
-    report(['namespace'], 'exposed-credentials', message, 'give the pool a namespace of its own');
   }
 }
 

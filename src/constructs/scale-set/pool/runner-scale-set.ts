@@ -65,7 +65,7 @@ export class RunnerScaleSet extends RunnerPoolBase {
     });
     const pool = withProtection(resolvePool(this, props));
     validate(this, (report) => {
-      checkPool(this, props, pool, report);
+      checkPool(this, pool, report);
       checkProtection(pool, report);
     });
 
