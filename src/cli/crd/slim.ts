@@ -9,6 +9,7 @@ import { slimFailure } from '../../crd-gen/slim-report';
 import { kubernetesObjects, listFiles } from '../../manifests';
 import { Bundle, Format } from '../../manifests/bundle';
 import { withoutKustomizations } from '../../manifests/kustomization';
+import { isSecret, makeOutputPrivate } from '../../manifests/private-files';
 
 interface Options extends SlimOptions {
   readonly format?: Format;
@@ -20,33 +21,37 @@ export function slim(inputs: string[], options: Options): void {
   const messages: string[] = [];
   let [objects, crds, failed] = [0, 0, false];
 
-  const slimFiles = (files: string[], format: Format): Bundle => {
+  const slimFiles = (files: string[], format: Format): { bundle: Bundle; hasSecret: boolean } => {
     const bundle = new Bundle(format);
+    let hasSecret = false;
     for (const document of kubernetesObjects(withoutKustomizations(bundle.read(files)))) {
       const crd = crdIn(document);
       const result = crd && slimCrd(crd, options);
       bundle.add(document, result?.crd);
       objects++;
+      hasSecret ||= isSecret(document.value);
       if (!result) continue;
       crds++;
       // A copy, because a string that was cut from a document keeps all of its text in memory.
       messages.push(...structuredClone(report(result, options)));
       failed ||= slimFailure(result, options) !== undefined;
     }
-    return bundle;
+    return { bundle, hasSecret };
   };
 
   const slimFile = ({ input, path, format, keepsFormat }: OutputFile): NewFile => {
-    const bundle = slimFiles([input], format);
+    const { bundle, hasSecret } = slimFiles([input], format);
     const stats = input === '-' ? undefined : statSync(input);
     const mode = stats?.isFile() ? stats.mode : undefined;
     const isCopy = stats?.isFile() && keepsFormat && !bundle.isChanged;
-    return { path, mode, content: isCopy ? readFileSync(input) : Buffer.concat(bundle.chunks()) };
+    return { path, mode, hasSecret, content: isCopy ? readFileSync(input) : Buffer.concat(bundle.chunks()) };
   };
 
   if (options.out === undefined) {
-    const chunks = slimFiles(listFiles(inputs, { recursive: true }), options.format ?? 'yaml').chunks();
+    const { bundle, hasSecret } = slimFiles(listFiles(inputs, { recursive: true }), options.format ?? 'yaml');
+    const chunks = bundle.chunks();
     if (!objects) throw new Error(noCrdsIn(inputs));
+    if (hasSecret) makeOutputPrivate();
     for (const chunk of chunks) process.stdout.write(chunk);
   } else {
     const files = outputFiles(inputs, options.out, options.format);

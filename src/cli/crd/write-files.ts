@@ -1,5 +1,6 @@
 import { chmodSync, chownSync, lstatSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
+import { OWNER_ONLY } from '../../manifests/private-files';
 import { explained } from '../../manifests/read';
 
 export interface NewFile {
@@ -7,6 +8,8 @@ export interface NewFile {
   readonly content: Buffer;
   /** The permissions, unless the file exists and so has its own. */
   readonly mode?: number;
+  /** Makes it its owner's alone, even if it exists. */
+  readonly hasSecret?: boolean;
 }
 
 /** Writes every file under a temporary name before any takes its place, so that none is ever left half written. */
@@ -14,17 +17,18 @@ export function writeFiles(folder: string, files: NewFile[]): void {
   const moves: { from: string; to: string }[] = [];
   const newFolders: string[] = [];
   try {
-    for (const { path, content, mode } of files) {
+    for (const { path, content, mode, hasSecret } of files) {
       explained(path, () => {
         const existing = lstatSync(path, { throwIfNoEntry: false });
-        if (existing?.isFile() && readFileSync(path).equals(content)) return;
+        const isExposed = hasSecret && existing && existing.mode & 0o077;
+        if (existing?.isFile() && !isExposed && readFileSync(path).equals(content)) return;
         refuseLinks(folder, path);
         if (existing && !existing.isFile()) throw new Error(`${path}: exists and is not a file`);
         const created = mkdirSync(dirname(path), { recursive: true });
         if (created) newFolders.push(created);
 
         const from = join(dirname(path), `.${basename(path)}.${process.pid}.tmp`);
-        const permissions = existing?.mode ?? mode;
+        const permissions = hasSecret ? OWNER_ONLY : (existing?.mode ?? mode);
         moves.push({ from, to: path });
         writeFileSync(from, content, { flag: 'wx', mode: permissions, flush: true });
         // Only root can give a file away, and the umask cuts the mode of a new file.

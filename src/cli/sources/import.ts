@@ -2,6 +2,7 @@ import { formatFinding } from './findings';
 import { formatOnce } from './notes';
 import { importFiles, manifestsOf } from '../../import';
 import { toYamlStream } from '../../manifests';
+import { makeOutputPrivate } from '../../manifests/private-files';
 import { chartNamed } from '../../sources/charts';
 
 export interface ImportFlags {
@@ -21,7 +22,9 @@ export async function runImport(
   process.stderr.write(verbose ? findings.map(formatFinding).join('') : formatOnce(findings));
   if (!program) throw new Error('nothing was imported');
   if (emit === 'manifests') {
-    process.stdout.write(toYamlStream(manifestsOf(program, process.env)));
+    const objects = manifestsOf(program, process.env);
+    if (program.variables.size) makeOutputPrivate();
+    process.stdout.write(toYamlStream(objects));
     return;
   }
   const { printProgram } = await import('../../import/program/print.js');

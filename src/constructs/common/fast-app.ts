@@ -3,7 +3,15 @@ import { dirname, join } from 'node:path';
 import { ApiObject, App, AppProps, Chart, Names, YamlOutputType } from 'cdk8s';
 import { clusterOf, WRITES_CLUSTERS } from './cluster-chart';
 import { nameFromId } from './names';
+import { isSecret, writePrivateFile } from '../../manifests/private-files';
 import { toYamlStream } from '../../manifests/write';
+
+interface OutputFile {
+  readonly text: string;
+  readonly hasSecret?: boolean;
+}
+
+const fileOf = (objects: unknown[]): OutputFile => ({ text: toYamlStream(objects), hasSecret: objects.some(isSecret) });
 
 const numbered = (index: number): string => `${String(index).padStart(4, '0')}-`;
 
@@ -29,29 +37,30 @@ export class FastApp extends App {
     if (constructs.some(({ node }) => node.validate().length)) return super.synth();
 
     // `toJson` derives the charts' order, so it comes first; nothing is written if it throws.
-    const texts = new Map(found.map((chart) => [chart, toYamlStream(chart.toJson())]));
+    const files = new Map(found.map((chart) => [chart, fileOf(chart.toJson())]));
     const isOrdered = found.some((chart) => chart.node.dependencies.some(Chart.isChart));
     mkdirSync(this.outdir, { recursive: true });
     const counts = new Map<unknown, number>();
     for (const chart of isOrdered ? this.charts : found) {
       const cluster = clusterOf(chart);
-      if (chart === cluster && !texts.get(chart)) continue;
+      if (chart === cluster && !files.get(chart)!.text) continue;
       const index = counts.get(cluster) ?? 0;
       counts.set(cluster, index + 1);
       const name = cluster
         ? join(cluster.node.id, numbered(index) + nameFromId(chart.node.id, 63))
         : (isOrdered ? numbered(index) : '') + Names.toDnsLabel(chart);
-      this.write(name + this.outputFileExtension, texts.get(chart)!);
+      this.write(name + this.outputFileExtension, files.get(chart)!);
     }
     if (this.recordsMetadata) {
       const paths = constructs.filter(ApiObject.isApiObject).map(({ name, node }) => [name, { path: node.path }]);
-      this.write('construct-metadata.json', JSON.stringify({ version: '1.0.0', resources: Object.fromEntries(paths) }));
+      const text = JSON.stringify({ version: '1.0.0', resources: Object.fromEntries(paths) });
+      this.write('construct-metadata.json', { text });
     }
   }
 
-  private write(name: string, text: string): void {
+  private write(name: string, { text, hasSecret }: OutputFile): void {
     const file = join(this.outdir, name);
     mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, text);
+    (hasSecret ? writePrivateFile : writeFileSync)(file, text);
   }
 }
