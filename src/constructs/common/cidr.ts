@@ -31,9 +31,35 @@ function groupsOf(ipv6: string): string[] {
 /** Whether every address of `inner` is in `outer`. */
 export function covers(outer: string, inner: string): boolean {
   const [a, b] = [parse(outer), parse(inner)];
-  if (!a || !b || a.width !== b.width || a.prefix > b.prefix) return false;
-  const size = 2n ** BigInt(a.width - a.prefix);
-  return a.address / size === b.address / size;
+  return !!a && !!b && contains(a, b);
+}
+
+function contains(outer: Range, inner: Range): boolean {
+  if (outer.width !== inner.width || outer.prefix > inner.prefix) return false;
+  return outer.address / sizeOf(outer) === inner.address / sizeOf(outer);
+}
+
+function sizeOf({ width, prefix }: Range): bigint {
+  return 2n ** BigInt(width - prefix);
+}
+
+/** The fewest ranges that hold all of `whole` but the `holes`. */
+export function subtract(whole: string, holes: string[]): string[] {
+  const parsed = holes.flatMap((hole) => parse(hole) ?? []);
+  const rest = (range: Range): Range[] => {
+    if (parsed.some((hole) => contains(hole, range))) return [];
+    if (!parsed.some((hole) => contains(range, hole))) return [range];
+    const lower = { ...range, prefix: range.prefix + 1 };
+    return [lower, { ...lower, address: lower.address + sizeOf(lower) }].flatMap(rest);
+  };
+  return rest(parse(whole)!).map(textOf);
+}
+
+/** A URL gives an address its usual spelling. */
+function textOf({ width, prefix, address }: Range): string {
+  const groups = address.toString(16).padStart(32, '0').match(/.{4}/g)!;
+  const { hostname } = new URL(`http://${width === 32 ? address : `[${groups.join(':')}]`}`);
+  return `${hostname.replace(/^\[|]$/g, '')}/${prefix}`;
 }
 
 export function checkCidr(text: string, report: Report): void {
@@ -43,7 +69,7 @@ export function checkCidr(text: string, report: Report): void {
     report([], 'invalid', `(${show(text)}) is not an address or a range`, fix);
   } else if (covers('::ffff:0:0/96', text)) {
     report([], 'invalid', `(${show(text)}) is IPv4 in the form of IPv6`, 'write it as IPv4');
-  } else if (range.address % 2n ** BigInt(range.width - range.prefix)) {
+  } else if (range.address % sizeOf(range)) {
     const fix = `give the range's first address, or leave out /${range.prefix} for this one alone`;
     report([], 'invalid', `(${show(text)}) is in the middle of its range`, fix);
   }

@@ -15,6 +15,9 @@ const INTERNAL_NAME = /^[^.]+$|\.(svc|local|internal|lan|corp)\.?$/;
 /** Labels and annotations that ask for credentials from a link-local address. */
 const LOCAL_IDENTITIES = ['iam.gke.io/gcp-service-account', 'iam.amazonaws.com/role', 'aadpodidbinding'];
 
+/** Most network plugins judge a connection after a Service's address is translated, and EKS's own before. */
+const API_SERVER_ADDRESSES = 'both the address and the endpoints of the Service "kubernetes"';
+
 /** What shows where a pool's pods have to connect. */
 export interface NetworkUse {
   readonly serverUrl: string;
@@ -69,7 +72,7 @@ export function destinationsOf(isolation: NetworkIsolation, use: NetworkUse, rep
       return [];
     });
 
-  if (use.callsApiServer) ask('apiServer', use.callsApiServer, "the API server's endpoints");
+  if (use.callsApiServer) ask('apiServer', use.callsApiServer, API_SERVER_ADDRESSES);
   const marks = use.pods.flatMap(({ metadata }) => [metadata?.labels, metadata?.annotations]);
   const identity = LOCAL_IDENTITIES.find((key) => [use.accountAnnotations, ...marks].some((all) => all?.[key]));
   if (identity) ask('cloudIdentity', `${identity} gets credentials from the node`, "the metadata server's address");

@@ -1,14 +1,18 @@
-import { asRange, covers } from './cidr';
+import { asRange, covers, subtract } from './cidr';
 import { Emitter } from './emitter';
-import { unlessEmpty } from './plain';
 import { NetworkDestination } from './pool-settings';
+import { getOrAdd } from '../../manifests/values';
 
 type Labels = Record<string, string>;
 
 const NAMESPACE_NAME = 'kubernetes.io/metadata.name';
 const NAT64 = '64:ff9b::';
-/** Outside `2000::/3` lie IPv6's private and link-local ranges. An IPv6-only cluster reaches GitHub through NAT64. */
-const INTERNET = ['0.0.0.0/0', '2000::/3', `${NAT64}/96`];
+/** An IPv6-only cluster reaches GitHub here. */
+const THROUGH_NAT64 = `${NAT64}/96`;
+/** Outside `2000::/3` lie IPv6's private and link-local ranges. */
+const INTERNET = ['0.0.0.0/0', '2000::/3'];
+/** By the user's own private ranges, which most pools share. */
+const INTERNET_PEERS = new Map<string, object[]>();
 
 const PRIVATE_RANGES = [
   ...['10.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16'],
@@ -38,7 +42,9 @@ export interface Isolation {
 export function addNetworkPolicy(emitter: Emitter, id: string, isolation: Isolation): void {
   const { name, selector, partners, destinations, privateRanges = [] } = isolation;
   const peers = partners && [{ podSelector: { matchLabels: partners } }];
-  const internet = internetWithout([...PRIVATE_RANGES, ...privateRanges.map(asRange)]);
+  const internet = getOrAdd(INTERNET_PEERS, privateRanges.join(), () =>
+    internetWithout([...PRIVATE_RANGES, ...privateRanges.map(asRange)]),
+  );
   const spec = {
     podSelector: { matchLabels: selector },
     policyTypes: ['Ingress', 'Egress'],
@@ -53,12 +59,19 @@ export function addNetworkPolicy(emitter: Emitter, id: string, isolation: Isolat
   emitter.add(id, 'networking.k8s.io/v1/NetworkPolicy', name, { spec });
 }
 
-function internetWithout(ranges: string[]): object[] {
-  const closed = [...new Set([...ranges, ...ranges.filter((range) => covers('0.0.0.0/0', range)).map(throughNat64)])];
-  return INTERNET.filter((cidr) => !closed.some((range) => covers(range, cidr))).map((cidr) => {
-    const except = closed.filter((range) => covers(cidr, range));
-    return { ipBlock: { cidr, except: unlessEmpty(except) } };
-  });
+/**
+ * Lists what is left between the closed ranges. On EKS's own plugin, an `except` closes its range to every rule, DNS
+ * included, and up to its agent 1.2.3 a rule that opens one port there opens them all.
+ */
+function internetWithout(closed: string[]): object[] {
+  const blocks: object[] = INTERNET.flatMap((whole) => subtract(whole, closed)).map((cidr) => ({ cidr }));
+  // No resolver is reached through NAT64, so the shorter form will do there.
+  const translated = closed.filter((range) => covers('0.0.0.0/0', range)).map(throughNat64);
+  const closedThere = [...new Set([...translated, ...closed])];
+  if (!closedThere.some((range) => covers(range, THROUGH_NAT64))) {
+    blocks.push({ cidr: THROUGH_NAT64, except: closedThere.filter((range) => covers(THROUGH_NAT64, range)) });
+  }
+  return blocks.map((ipBlock) => ({ ipBlock }));
 }
 
 function throughNat64(range: string): string {

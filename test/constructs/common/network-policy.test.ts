@@ -1,20 +1,22 @@
 import fc from 'fast-check';
 import { addPool, DEPLOYMENT, KINDS, SCALE_SET } from './pools';
 import { ContainerMode, GitHubScope } from '../../../src';
-import { connects } from '../../support/network-policy';
+import { connects, PLUGINS } from '../../support/network-policy';
 
 const apiServer = [{ cidr: '10.0.0.1', ports: [6443] }];
 const GHES = { serverUrl: 'https://github.example.com' };
 
-function isolated(networkIsolation = {}, props = {}, type = SCALE_SET, attributes = {}) {
+function isolated(networkIsolation = {}, props = {}, type = SCALE_SET, attributes = {}, plugin = PLUGINS.Kubernetes) {
   const read = addPool(type, { networkIsolation, ...props }, attributes).read();
   const reaches = (to, port = 443, protocol?) =>
-    connects(read.objects, read.runner, typeof to === 'string' ? { ip: to } : to, port, protocol);
+    connects(read.objects, read.runner, typeof to === 'string' ? { ip: to } : to, port, protocol, plugin);
   return { ...read, reaches };
 }
 
-describe.each(KINDS)('an isolated $pool', (type) => {
-  const { objects, runner, reaches } = isolated({}, {}, type);
+const SETTINGS = KINDS.flatMap((type) => Object.entries(PLUGINS).map(([name, plugin]) => ({ type, name, plugin })));
+
+describe.each(SETTINGS)('an isolated $type.pool on $name', ({ type, plugin }) => {
+  const { objects, runner, reaches } = isolated({}, {}, type, {}, plugin);
   const neighbour = { namespace: 'ci', labels: { app: 'db' }, ip: '10.244.0.9' };
 
   test('reaches the internet, over IPv4, IPv6 and NAT64', () => {
@@ -44,7 +46,7 @@ describe.each(KINDS)('an isolated $pool', (type) => {
 
   test('lets nothing in, and leaves other pods alone', () => {
     const sources = [neighbour, { ip: '140.82.121.4' }, { namespace: 'other', labels: runner.labels }];
-    expect(sources.filter((from) => connects(objects, from, runner, 8080))).toEqual([]);
+    expect(sources.filter((from) => connects(objects, from, runner, 8080, 'TCP', plugin))).toEqual([]);
     expect(connects(objects, neighbour, { ip: '10.1.2.3' }, 80)).toBe(true);
   });
 
@@ -64,6 +66,84 @@ describe.each(KINDS)('an isolated $pool', (type) => {
     const answers = { githubServer: [], proxy: [{ cidr: '10.0.3.0/24', ports: [3128] }] };
     expect(isolated(answers, props, type, attributes).reaches('10.0.3.7', 3128)).toBe(true);
   });
+});
+
+describe.each(Object.entries(PLUGINS))('on %s', (name, plugin) => {
+  const on = (isolation, props = {}) => isolated(isolation, props, SCALE_SET, {}, plugin);
+
+  test("DNS is reached through its Service, and in the user's own private ranges", () => {
+    const { reaches } = on({ privateRanges: ['34.118.224.0/20', '2600:1f14::/56'] });
+    const services = ['10.100.0.10', '172.20.0.10', 'fd12:3456::a'].map((ip) => ({
+      namespace: 'kube-system',
+      ip: '192.168.3.4',
+      service: { ip, port: 53 },
+    }));
+    expect([...services, '34.118.224.10', '2600:1f14::a'].filter((to) => !reaches(to, 53, 'UDP'))).toEqual([]);
+    expect(['10.100.0.10', '34.118.224.10', '2600:1f14::a'].filter((to) => reaches(to, 80))).toEqual([]);
+  });
+
+  test("the API server is reached when its Service's address is listed too, as synthesis advises", () => {
+    const containerMode = ContainerMode.kubernetes();
+    const server = { ip: '10.20.0.5', service: { ip: '172.20.0.1', port: 443 } };
+    const [endpoints, service] = ['10.20.0.0/28', '172.20.0.1'].map((cidr) => ({ cidr, ports: [443] }));
+    expect(() => on({}, { containerMode })).toThrow('both the address and the endpoints');
+    expect(on({ apiServer: [endpoints] }, { containerMode }).reaches(server)).toBe(name === 'Kubernetes');
+    const { reaches } = on({ apiServer: [endpoints, service] }, { containerMode });
+    expect([reaches(server), reaches('10.20.0.5', 22), reaches('172.20.0.2')]).toEqual([true, false, false]);
+  });
+});
+
+describe.each(Object.entries(PLUGINS).slice(1))('on %s', (_, plugin) => {
+  test('any address is open on just the ports that Kubernetes specifies, whatever is listed', () => {
+    const RANGES = ['0.0.0.0/0', '10.0.0.0/7', '10.0.0.0/8', '10.1.0.0/16', '10.1.0.5', '34.0.0.0/8', '192.0.0.0/8'];
+    const allow = fc.array(
+      fc.record({ cidr: fc.constantFrom(...RANGES), ports: fc.constantFrom(undefined, [22], [443]) }),
+    );
+    const privateRanges = fc.subarray(RANGES);
+    const near = fc.constantFrom(
+      '10.1.0.5',
+      '10.1.9.9',
+      '10.9.9.9',
+      '11.0.0.1',
+      '34.1.1.1',
+      '192.168.0.1',
+      '192.9.9.9',
+    );
+    const agrees = (isolation, ips: string[]) => {
+      const { objects, runner, reaches } = isolated(isolation, {}, SCALE_SET, {}, plugin);
+      return ips.every((ip) =>
+        [22, 53, 443].every((port) => reaches(ip, port) === connects(objects, runner, { ip }, port)),
+      );
+    };
+    const ips = fc.array(fc.oneof(near, fc.ipV4()), { minLength: 2, maxLength: 2 });
+    fc.assert(fc.property(fc.record({ allow, privateRanges }), ips, agrees), { seed: 1, numRuns: 20 });
+  });
+});
+
+test('the internet is all but the private ranges, to the last address', () => {
+  const { reaches } = isolated();
+  const edges = [
+    ['9.255.255.255', '10.0.0.0', '10.255.255.255', '11.0.0.0'],
+    ['100.63.255.255', '100.64.0.0', '100.127.255.255', '100.128.0.0'],
+    ['168.63.129.15', '168.63.129.16', '168.63.129.16', '168.63.129.17'],
+    ['172.15.255.255', '172.16.0.0', '172.31.255.255', '172.32.0.0'],
+    ['198.17.255.255', '198.18.0.0', '198.19.255.255', '198.20.0.0'],
+  ];
+  expect(edges.map((ips) => ips.map((ip) => reaches(ip)))).toEqual(edges.map(() => [true, false, false, true]));
+});
+
+test('the evaluator knows how EKS treats an except', () => {
+  const dns = { ports: [{ port: 53 }] };
+  const internet = { to: [{ ipBlock: { cidr: '0.0.0.0/0', except: ['10.0.0.0/8'] } }] };
+  const verdicts = (egress, port) => {
+    const spec = { podSelector: {}, policyTypes: ['Egress'], egress };
+    const policy = { kind: 'NetworkPolicy', metadata: { namespace: 'ci' }, spec };
+    return Object.values(PLUGINS).map((plugin) =>
+      connects([policy], { namespace: 'ci' }, { ip: '10.0.0.2' }, port, 'TCP', plugin),
+    );
+  };
+  expect(verdicts([dns, internet], 53)).toEqual([true, false, false]);
+  expect(verdicts([{ ...dns, to: [{ ipBlock: { cidr: '10.0.0.0/8' } }] }, internet], 80)).toEqual([false, false, true]);
 });
 
 test("a listener in the pool's namespace is not isolated", () => {
