@@ -22,6 +22,7 @@ new RunnerScaleSet(pools, 'Windows', { ...acme, os: 'windows', image: 'registry.
 
 new RunnerScaleSet(pools, 'Docker', {
   ...acme,
+  resources: { requests: { cpu: '1' }, limits: { memory: '4Gi' } },
   containerMode: ContainerMode.dind({
     mtu: 1400,
     registryMirrors: ['https://mirror.example.com'],

@@ -9,12 +9,12 @@ import {
   ScaleSetController,
 } from 'cdk8s-actions-runners';
 
-const RUNNER_IMAGE = 'ghcr.io/actions/actions-runner:2.329.0'; // renovate
 const DOCKER_IMAGE = 'docker:28.5.1-dind-rootless'; // renovate
 
+// The API server is listed by its Service's address and by its endpoints.
 const CLUSTERS = [
-  { name: 'staging', apiServer: '10.10.0.0/28', maxRunners: 2, gpus: 1 },
-  { name: 'prod', apiServer: '10.20.0.0/28', maxRunners: 20, gpus: 8 },
+  { name: 'staging', apiServer: ['172.20.0.1', '10.10.0.0/28'], maxRunners: 2, gpus: 1 },
+  { name: 'prod', apiServer: ['172.20.0.1', '10.20.0.0/28'], maxRunners: 20, gpus: 8 },
 ];
 const SIZES = { small: { cpu: 2, memory: '4Gi' }, large: { cpu: 8, memory: '16Gi' } };
 const defaultResources = { requests: { cpu: '100m' }, limits: { memory: '1Gi' } };
@@ -34,7 +34,7 @@ for (const { name, apiServer, maxRunners, gpus } of CLUSTERS) {
         namespace: 'shop-ci',
         groups: ['shop-developers'],
         podSecurity: 'privileged',
-        quota: { 'requests.cpu': 12 * maxRunners, 'limits.memory': `${40 * maxRunners}Gi` },
+        quota: { 'requests.cpu': 24 * maxRunners, 'limits.memory': `${80 * maxRunners}Gi` },
         defaultResources,
       },
       {
@@ -55,7 +55,6 @@ for (const { name, apiServer, maxRunners, gpus } of CLUSTERS) {
         remoteKey: `ci/${name}/github-app`,
       }),
       runnerGroup: name,
-      image: RUNNER_IMAGE,
       maxRunners,
       containerMode: ContainerMode.dind({
         rootless: true,
@@ -75,10 +74,13 @@ for (const { name, apiServer, maxRunners, gpus } of CLUSTERS) {
   const shop = new Chart(cluster, 'shop', { namespace: 'shop-ci' });
   for (const arch of ['amd64', 'arm64'] as const) {
     for (const [size, requests] of Object.entries(SIZES)) {
+      // Steps run in the runner's container, and builds and job containers in Docker's, so each gets the size.
+      const resources = { requests, limits: { memory: requests.memory } };
       new RunnerScaleSet(shop, `linux-${arch}-${size}`, {
         controller,
         arch,
-        containerModeOptions: { resources: { requests, limits: { memory: requests.memory } } },
+        resources,
+        containerModeOptions: { resources },
       });
     }
   }
@@ -90,7 +92,7 @@ for (const { name, apiServer, maxRunners, gpus } of CLUSTERS) {
     maxRunners: gpus,
     podSecurity: 'restricted',
     containerMode: ContainerMode.kubernetes({ jobPod: { resources: { limits: { memory: '32Gi' } } } }),
-    networkIsolation: { apiServer: [{ cidr: apiServer, ports: [443] }] },
+    networkIsolation: { apiServer: apiServer.map((cidr) => ({ cidr, ports: [443] })) },
   });
   gpu.grantJobs({ apiGroups: [''], resources: ['configmaps'], verbs: ['get'] });
 }

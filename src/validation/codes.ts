@@ -69,6 +69,7 @@ export const CODES = {
   'docker-socket': "The runner cannot see its Docker daemon's socket.",
   'no-daemon': "Docker is to run in the runner's container, whose image has no daemon.",
   'shared-docker-storage': 'Several Docker daemons share one volume for their storage.',
+  'half-sized': 'Only one of the runner and its Docker daemon states its CPU or memory.',
   'hook-rights': 'The runner is to make job pods, and has no right to.',
   'gpu-placement': "A job's pod needs a GPU, and its runner can land on a node without one.",
   'abandoned-image': 'An image is not maintained.',

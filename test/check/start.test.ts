@@ -15,6 +15,9 @@ test.each([
   ['warning runner-user', withPod(pod({ runAsNonRoot: true }, { image: 'acme/runner' }))],
   ['error docker-user', withPod(pod({ runAsUser: 1001 }), dind)],
   ['error docker-user', deployment({ securityContext: { runAsUser: 1000 } })],
+  ['warning half-sized', withPod(pod({}, { resources: { limits: { cpu: '4' } } }), dind)],
+  ['warning half-sized', deployment({ dockerdContainerResources: { limits: { cpu: '4' } } })],
+  ['warning half-sized', deployment({ resources: { limits: { cpu: '4' } } })],
   ['error no-daemon', deployment({ dockerdWithinRunnerContainer: true })],
   [
     'warning enterprise-app',

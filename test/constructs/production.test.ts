@@ -8,7 +8,7 @@ import { runnerPodLabels } from '../../src/upstream/scale-set';
 import { eventually, useControlPlane } from '../support/control-plane';
 import { synthExample } from '../support/examples';
 import { describeWith } from '../support/needs';
-import { connects } from '../support/network-policy';
+import { connects, PLUGINS } from '../support/network-policy';
 import { ROOT, shared, useScratch } from '../support/paths';
 
 const scratch = useScratch();
@@ -50,10 +50,33 @@ test('each of its pods reaches the internet and the cache, and not the metadata 
   expect(reached).toEqual(Array(6).fill([true, true, false]));
 });
 
+test.each(Object.entries(PLUGINS))(
+  'on %s, its runners reach DNS, and the one that makes pods the API server',
+  (_, plugin) => {
+    const objects = objectsIn(prod);
+    const dns = { ip: '10.20.1.9', service: { ip: '172.20.0.10', port: 53 } };
+    const apiServer = { ip: '10.20.0.4', service: { ip: '172.20.0.1', port: 443 } };
+    const reached = podsOf(objects)
+      .slice(0, 5)
+      .map(({ metadata }) => [
+        connects(objects, metadata, dns, 53, 'UDP', plugin),
+        connects(objects, metadata, apiServer, 443, 'TCP', plugin),
+      ]);
+    expect(reached).toEqual([...Array(4).fill([true, false]), [true, true]]);
+  },
+);
+
+test("a large job's steps get as much as its Docker daemon", () => {
+  const { spec } = podsOf(objectsIn(prod)).find(({ metadata }) => metadata.name === 'linux-amd64-large');
+  const limitOf = (name) =>
+    [...spec.initContainers, ...spec.containers].find((one) => one.name === name).resources.limits;
+  expect(['runner', 'dind'].map(limitOf)).toEqual(Array(2).fill({ memory: '16Gi' }));
+});
+
 test("Renovate's pattern finds its images, with or without a digest", () => {
   const pattern = new RegExp(JSON.parse(example('renovate.json')).customManagers[0].matchStrings[0], 'g');
   const found = (text) => [...text.matchAll(pattern)].map(({ groups }) => [groups.depName, groups.currentDigest]);
-  const names = ['ghcr.io/actions/actions-runner', 'docker'];
+  const names = ['docker'];
   expect(found(example('main.ts'))).toEqual(names.map((name) => [name, undefined]));
   const pinned = example('main.ts').replaceAll("'; // renovate", '@sha256:ab$&');
   expect(found(pinned)).toEqual(names.map((name) => [name, 'sha256:ab']));
@@ -151,7 +174,7 @@ describeWith(['cluster', 'shared'], "the example on a real control plane, with u
       namespace: 'sized',
       containerMode: ContainerMode.dind({ resources: { limits: { cpu: '1500m' } } }),
     });
-    const room = Number(/room for (\d+)/.exec(warn.mock.calls[0][0])![1]);
+    const room = Number(/room for (\d+)/.exec(warn.mock.calls.join())![1]);
     warn.mockRestore();
 
     const objects = chart.toJson().filter(({ metadata }) => (metadata.namespace ?? metadata.name) === 'sized');

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { isReadOnly, mountOver, Placed, realPath, Reports, reportsWith, settingOf } from './containers';
+import * as k8s from '../../k8s';
 import { DOCKER_STORAGE, socketsOf, variableIn } from '../../upstream';
 import { Report, show } from '../problem';
 
@@ -26,6 +27,22 @@ export function checkDockerStarts(runner: Placed | undefined, containers: Placed
     }
     if (runner && runner !== daemon && daemons.length === 1) checkSocketShared(runner, daemon, reportIf(isStock));
   }
+  if (runner && daemons.length === 1) checkBothSized(runner, daemons[0], reports.warn);
+}
+
+/** A job's steps run in the runner's container, and the containers that it starts in the daemon's. */
+function checkBothSized(runner: Placed, daemon: Placed, warn: Report): void {
+  const isSized = ({ requests, limits }: k8s.ResourceRequirements = {}): boolean =>
+    !!(requests?.cpu ?? requests?.memory ?? limits?.cpu ?? limits?.memory);
+  const [ofRunner, ofDaemon] = [runner, daemon].map(({ container }) => isSized(container.resources));
+  if (ofRunner === ofDaemon || isSized(runner.pod.resources)) return;
+  const [sized, other, users] = ofRunner
+    ? [runner, 'its Docker daemon', 'builds and the containers of jobs']
+    : [daemon, 'the runner', "jobs' steps"];
+  const fix =
+    'set resources for both: in the library on the pool and in ContainerMode.dind(…), under Helm in a whole pod';
+  const consequence = `${users} get the namespace's default size, or no share of the node`;
+  warn([...sized.path, 'resources'], 'half-sized', `are set, but ${other} has none`, fix, consequence);
 }
 
 function isDaemon({ container: { name, image: given, command, args }, image }: Placed): boolean {

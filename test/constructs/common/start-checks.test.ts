@@ -132,3 +132,23 @@ test('warns of a webhook pool that has all the labels of another', () => {
   for (const [id, runnerLabels] of Object.entries(labels)) add(id, { scaling, runnerLabels });
   expect(warnings).toEqual([expect.stringContaining('Any: runnerLabels and those of the pool "small" match')]);
 });
+
+describe.each(KINDS)('a $pool with Docker', (type) => {
+  const size = { limits: { memory: '8Gi' } };
+  const warningsFor = (resources, ofDaemon, more = {}) => {
+    synth(type, { resources, containerMode: ContainerMode.dind({ resources: ofDaemon }), ...more });
+    return warnings.splice(0).filter((text) => text.includes('has none'));
+  };
+
+  test('is warned when only one of the two containers has a size', () => {
+    expect(warningsFor(size, undefined)).toEqual([expect.stringContaining('its Docker daemon has none')]);
+    expect(warningsFor(undefined, size)).toEqual([expect.stringContaining('the runner has none')]);
+  });
+
+  test('is not warned when both have, or neither', () => {
+    const disk = { requests: { 'ephemeral-storage': '1Gi' } };
+    expect([warningsFor(size, size), warningsFor(undefined, undefined), warningsFor(disk, undefined)].flat()).toEqual(
+      [],
+    );
+  });
+});
