@@ -1,4 +1,5 @@
-// Times runners' pods on a real node, from their creation until the runner could take a job, with Docker answering.
+// Times pods with GitHub's runner on a real node: from their creation until the runner listens, and until the first
+// step of a container job. Also times how long an idle pod takes to go.
 // Usage: npm run bench:start-up -- [ROUNDS] [FILE…], where each file holds a further AutoscalingRunnerSet to time.
 import { existsSync, readFileSync } from 'node:fs';
 import { loadAll } from 'js-yaml';
@@ -6,55 +7,88 @@ import { ContainerMode } from '../src';
 import { apply } from '../test/node/support/cluster';
 import { Namespace } from '../test/node/support/namespace';
 import { Pool, scaleSet } from '../test/node/support/pools';
-import { eventually } from '../test/support/control-plane';
+import { site } from '../test/node/support/servers';
 import { shared } from '../test/support/paths';
+
+type Template = Pool['template'];
 
 const CHART = shared('upstream/rendered/gha-runner-scale-set/dind/manifests.yaml');
 const [OURS, THE_CHARTS, NO_DOCKER] = ['our dind pod', "the Helm chart's dind pod", 'no Docker'];
 
-function templateIn(file: string): Pool['template'] {
+const namespace = new Namespace();
+const registry = site('registry.public.test');
+
+function templateIn(file: string): Template {
   const objects = loadAll(readFileSync(file, 'utf8')) as any[];
   const { metadata, spec } = objects.find((object) => object?.kind === 'AutoscalingRunnerSet').spec.template;
   return { metadata, spec: { ...spec, serviceAccountName: 'default' } };
 }
 
-async function time(namespace: Namespace, template: Pool['template'], needsDocker: boolean): Promise<number> {
+/** Milliseconds until a runner without a job listens, and from its eviction until its pod is gone. */
+async function timeIdle(template: Template, hasDocker: boolean): Promise<{ listening: number; leaving: number }> {
   const createdAt = Date.now();
-  const { startedAt, hadDocker } = await (await namespace.createRunner(template)).listening();
-  if (needsDocker && !hadDocker) throw new Error('the runner listened before Docker answered');
+  const runner = await namespace.createRunner({ template });
+  const listening = (await runner.listening()) - createdAt;
+  if (hasDocker && !(await runner.listenedAfterDocker())) throw new Error('the runner listened before Docker answered');
+  const evictedAt = Date.now();
+  await runner.evict();
+  await runner.goes();
+  return { listening, leaving: Date.now() - evictedAt };
+}
+
+/** Milliseconds until the first step of a job that already waits. With Docker, it is a container job. */
+async function timeFirstStep(template: Template, hasDocker: boolean): Promise<number> {
+  const createdAt = Date.now();
+  const runner = await namespace.createRunner({ template });
+  const container = hasDocker ? `${registry.host}/library/busybox` : undefined;
+  const job = runner.queue({ container, steps: ['echo first step'] });
+  await runner.outputsOf(job);
   await namespace.deletePods();
-  await eventually('the pod to go', async () => !(await namespace.pods()).length);
-  return (startedAt - createdAt) / 1000;
+  await runner.goes();
+  return Date.parse(/^(\S+) first step$/m.exec(job.uploads.get(job.id)!)![1]) - createdAt;
+}
+
+function median(values: number[]): number {
+  return [...values].sort((a, b) => a - b)[Math.floor(values.length / 2)];
 }
 
 async function main([rounds = '5', ...files]: string[]): Promise<void> {
-  const namespace = new Namespace();
-  await namespace.create();
-  const ours = scaleSet(namespace.name, { containerMode: ContainerMode.dind() });
+  const ours = scaleSet(namespace, { containerMode: ContainerMode.dind() });
   await apply(ours.objects);
   const pods = Object.entries({
     ...(existsSync(CHART) && { [THE_CHARTS]: templateIn(CHART) }),
     [OURS]: ours.template,
     ...Object.fromEntries(files.map((file) => [file, templateIn(file)])),
-    [NO_DOCKER]: scaleSet(namespace.name).template,
-  }).map(([name, template]) => ({ name, template, seconds: [] as number[] }));
+    [NO_DOCKER]: scaleSet(namespace).template,
+  }).map(([name, template]) => ({ name, template, times: [] as Record<string, number>[] }));
 
   // They take turns, so a busy machine slows all alike. A first round, which does not count, pulls the images.
   for (let round = 0; round <= Number(rounds); round++) {
-    for (const { name, template, seconds } of pods) {
-      const taken = await time(namespace, template, name !== NO_DOCKER);
-      if (round) seconds.push(taken);
+    for (const { name, template, times } of pods) {
+      const hasDocker = name !== NO_DOCKER;
+      const taken = { ...(await timeIdle(template, hasDocker)), firstStep: await timeFirstStep(template, hasDocker) };
+      if (round) times.push(taken);
     }
   }
-  await namespace.delete();
 
-  const median = (sorted: number[]) => sorted[Math.floor(sorted.length / 2)];
-  for (const { seconds } of pods) seconds.sort((a, b) => a - b);
-  console.log('median s   least    most   ratio');
-  for (const { name, seconds } of pods) {
-    const figures = [median(seconds), seconds[0], seconds.at(-1)!, median(seconds) / median(pods[0].seconds)];
-    console.log(`${figures.map((figure) => figure.toFixed(2).padStart(8)).join('')}  ${name}`);
+  const seconds = ({ times }: (typeof pods)[number], what: string) => times.map((taken) => taken[what] / 1000);
+  const row = (cells: string[]) => cells.map((cell) => cell.padStart(11)).join('');
+  console.log(`Seconds, as medians of ${rounds}. The ratio is that of listening to the first row's.`);
+  console.log(row(['listening', 'least', 'most', 'ratio', 'first step', 'leaving']));
+  for (const pod of pods) {
+    const listening = seconds(pod, 'listening');
+    const figures = [
+      median(listening),
+      Math.min(...listening),
+      Math.max(...listening),
+      median(listening) / median(seconds(pods[0], 'listening')),
+      median(seconds(pod, 'firstStep')),
+      median(seconds(pod, 'leaving')),
+    ];
+    console.log(`${row(figures.map((figure) => figure.toFixed(2)))}  ${pod.name}`);
   }
 }
 
-void main(process.argv.slice(2));
+void Promise.all([namespace.create(), registry.start()])
+  .then(() => main(process.argv.slice(2)))
+  .finally(() => (registry.stop(), namespace.delete()));

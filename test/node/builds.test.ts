@@ -1,6 +1,6 @@
-import { addWorkVolume } from './support/container-job';
 import { useNamespace } from './support/namespace';
 import { useSite } from './support/servers';
+import { addWorkVolume } from './support/volumes';
 import { ContainerMode } from '../../src';
 
 const namespace = useNamespace();
@@ -9,13 +9,15 @@ const mirror = useSite('mirror.public.test');
 test.each(['startRunner', 'startGaroRunner'] as const)('%s gives a runner whose hooks run', async (start) => {
   const runner = await namespace[start]({
     jobStartedHook: 'echo "started as $(id -un) for \\$$((6 * 7))"\r\n',
-    jobCompletedHook: 'false\necho went on',
+    jobCompletedHook: 'echo completing\nfalse\necho went on',
   });
-  // The runner gives a hook to Bash, and the legacy image executes it.
-  for (const shell of ['bash -e', '']) {
-    expect(await runner.step(`${shell} "$ACTIONS_RUNNER_HOOK_JOB_STARTED"`)).toBe('started as runner for $42');
-    expect(await runner.step(`${shell} "$ACTIONS_RUNNER_HOOK_JOB_COMPLETED" || echo failed`)).toBe('failed');
-  }
+  const job = runner.queue(['echo working']);
+  expect(await runner.resultOf(job)).toBe('failed');
+  expect(job.log.match(/^(started|working|completing|went on).*/gm)).toEqual([
+    'started as runner for $42',
+    'working',
+    'completing',
+  ]);
 });
 
 test("the work folder and Docker's storage are on claims", async () => {
@@ -26,9 +28,9 @@ test("the work folder and Docker's storage are on claims", async () => {
     registryMirrors: [mirror.url],
   });
   const runner = await namespace.startRunner({ containerMode });
-  const step = 'echo written >_work/file; docker run --rm -v "$PWD/_work:/work" busybox cat /work/file';
-  expect(await runner.step(step)).toBe('written');
-  const [{ spec }] = await namespace.pods();
+  const step = 'echo written >file; docker run -q --rm -v "$PWD:/work" busybox cat /work/file';
+  expect(await runner.run([step])).toEqual(['written']);
+  const { spec } = await runner.read();
   expect(spec.volumes.filter(({ ephemeral }) => ephemeral).map(({ name }) => name)).toEqual(['work', 'dind-storage']);
 });
 
@@ -39,12 +41,12 @@ test("a rootless daemon's containers write as the runner, and find Docker's sock
     registryMirrors: [mirror.url],
   });
   const runner = await namespace.startRunner({ containerMode });
-  expect(await runner.step("docker info --format '{{.SecurityOptions}}'")).toContain('name=rootless');
-  const owner = await runner.step(`mkdir _work/shop
-    docker run --rm --network none -v "$PWD/_work/shop:/shop" -v /var/run/docker.sock:/socket busybox \\
+  const outputs = await runner.run([
+    "docker info --format '{{.SecurityOptions}}'",
+    `docker run -q --rm --network none -v "$PWD:/shop" -v /var/run/docker.sock:/socket busybox \\
       sh -c 'test -S /socket && id -u >/shop/file'
-    cat _work/shop/file; stat -c %U _work/shop/file`);
-  expect(owner).toBe('0\nrunner');
-  await runner.finishJob();
+    cat file; stat -c %U file`,
+  ]);
+  expect(outputs).toEqual([expect.stringContaining('name=rootless'), '0\nrunner']);
   await runner.succeeds();
 });

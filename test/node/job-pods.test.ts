@@ -1,17 +1,15 @@
 import { LOGINS } from './images/registry';
-import { addWorkVolume, ContainerJob } from './support/container-job';
+import { useGate } from './support/gate';
 import { useNamespace } from './support/namespace';
-import { CALL_API_SERVER, clientsThatReach, PRIVATE_CERTIFICATE, useProxy, useSite } from './support/servers';
+import { Pod } from './support/pod';
+import { besidesGitHub, PRIVATE_CERTIFICATE, useProxy, useSite } from './support/servers';
+import { ALL_CLIENTS, CALL_API_SERVER, clientsThatReach, nodeAction } from './support/steps';
 import { describeWithUpstream } from './support/upstream';
+import { addWorkVolume } from './support/volumes';
 import { CaCertificate, ContainerMode, RunnerScaleSetProps } from '../../src';
-import { eventually } from '../support/control-plane';
 
-const DEBIAN = { image: 'debian' };
 const [username, password] = LOGINS['private/job'].split(':');
-const WITH_CREDENTIALS = {
-  image: 'registry.test/private/job',
-  registry: { serverUrl: 'registry.test', username, password },
-};
+const WITH_CREDENTIALS = { image: 'registry.test/private/job', credentials: { username, password } };
 const caCertificate = CaCertificate.fromPem(PRIVATE_CERTIFICATE.cert);
 
 for (const [mode, hook] of [
@@ -20,8 +18,7 @@ for (const [mode, hook] of [
 ] as const) {
   describeWithUpstream([hook], `a container job in ContainerMode.${mode}()`, () => {
     const namespace = useNamespace();
-    const proxy = useProxy();
-    const site = useSite('git.private.test');
+    const [proxy, site, gate] = [useProxy(), useSite('git.private.test'), useGate()];
 
     async function startRunner(props: Partial<RunnerScaleSetProps> = {}) {
       if (mode === 'kubernetes') await addWorkVolume();
@@ -30,53 +27,46 @@ for (const [mode, hook] of [
 
     test("gets the runner's files and Node, and jobPod's settings, and its pod goes at the end", async () => {
       const runner = await startRunner({ containerMode: ContainerMode[mode]({ jobPod: { env: { TEAM: 'shop' } } }) });
-      await runner.step('mkdir -p _work/shop/shop && echo checked out >_work/shop/shop/file');
-      const job = await ContainerJob.start(runner, DEBIAN);
-      expect(await job.step('cat file; /__e/node20/bin/node -p process.env.TEAM')).toBe('checked out\nshop');
-      await job.cleanUp();
-      await eventually("the job's pod to go", async () => {
-        const staying = (await namespace.pods()).filter(({ metadata }) => !metadata.deletionTimestamp);
-        return staying.length === 1;
-      });
+      const steps = ['echo written >file', 'cat file; hostname', nodeAction('console.log(process.env.TEAM)')];
+      const jobPod = new Pod(namespace.name, `${runner.name}-workflow`);
+      expect(await runner.run({ container: 'debian', steps })).toEqual(['', `written\n${jobPod.name}`, 'shop']);
+      await jobPod.goes();
     });
 
-    test('goes through the proxy, and trusts the private CA', async () => {
-      const runner = await startRunner({ caCertificate, proxy: { https: { url: proxy.url } } });
-      const job = await ContainerJob.start(runner, DEBIAN);
+    test('trusts the private CA, and goes through the proxy but not to the API server', async () => {
+      const settings = { https: { url: proxy.url }, noProxy: ['inside.test'] };
+      const runner = await startRunner({ caCertificate, proxy: settings });
+      const outputs = await runner.run({ container: 'debian', steps: [...clientsThatReach(site), CALL_API_SERVER] });
       // Without a volume, no init container of ours can build the bundle that git and curl read.
-      const clients = mode === 'kubernetes' ? ['curl', 'git', 'node'] : ['node'];
-      expect((await job.step(clientsThatReach(site))).split('\n')).toEqual(expect.arrayContaining(clients));
-      expect([...new Set(proxy.requests)]).toEqual([site.host]);
+      expect(outputs).toEqual(expect.arrayContaining(mode === 'kubernetes' ? ALL_CLIENTS : ['node']));
+      expect(besidesGitHub(proxy)).toEqual([site.host]);
     });
 
     test("pulls its image with the workflow's credentials, in a pool that has a pull secret", async () => {
       const runner = await startRunner({ imagePullSecrets: [await namespace.addPullSecret()] });
-      const job = await ContainerJob.start(runner, WITH_CREDENTIALS);
-      expect(await job.step('echo pulled')).toBe('pulled');
+      expect(await runner.run({ container: WITH_CREDENTIALS, steps: ['echo pulled'] })).toEqual(['pulled']);
     });
 
     test("starts when the runner's image is private, and needs its pull secret", async () => {
       const imagePullSecrets = [await namespace.addPullSecret()];
       const runner = await startRunner({ image: 'registry.test/private/runner', imagePullSecrets, caCertificate });
       // The hook's own init container gets no secret but the workflow's, if that has credentials.
-      const job = await ContainerJob.start(runner, mode === 'kubernetes' ? WITH_CREDENTIALS : DEBIAN);
-      expect(await job.step('echo started')).toBe('started');
-    });
-
-    test('reaches the API server directly, with noProxy set', async () => {
-      const runner = await startRunner({ proxy: { https: { url: proxy.url }, noProxy: ['inside.test'] } });
-      await (await ContainerJob.start(runner, DEBIAN)).step(CALL_API_SERVER);
-      expect(proxy.requests).toEqual([]);
+      const container = mode === 'kubernetes' ? WITH_CREDENTIALS : 'debian';
+      expect(await runner.run({ container, steps: ['echo started'] })).toEqual(['started']);
     });
 
     // The other mode refuses the preset.
     if (mode !== 'kubernetes') return;
     test('runs its services as the restricted preset says', async () => {
       const runner = await startRunner({ podSecurity: 'restricted' });
-      const service = { image: 'busybox', entryPoint: 'sleep', entryPointArgs: ['inf'] };
-      const job = await ContainerJob.start(runner, DEBIAN, [service]);
-      expect(await job.step('id -u')).toBe('1001');
-      expect(await job.pod.exec('busybox', ['id', '-u'])).toBe('1001');
+      const job = runner.queue({
+        container: 'debian',
+        services: { web: { image: 'httpd' } },
+        steps: [gate.step, 'id -u'],
+      });
+      const jobPod = new Pod(namespace.name, `${runner.name}-workflow`);
+      const inService = async () => expect(await jobPod.exec('httpd', ['id', '-u'])).toBe('1001');
+      expect(await gate.pass(runner, job, inService)).toEqual(['', '1001']);
     });
   });
 }

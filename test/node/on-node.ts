@@ -5,31 +5,32 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { checkMachine, Refusal, startNode } from './machine/machine';
 import { buildRoot, isBuilt, TIED } from './machine/root';
-import { findControlPlane } from '../support/binaries';
-
-/** Something is not installed. Unlike a refusal, that is a fault where FAIL_ON_SKIP is set. */
-class Missing extends Error {}
+import { Binaries, findControlPlane, findRunner } from '../support/binaries';
 
 async function main(command: string[]) {
   checkMachine();
-  const found = findControlPlane();
-  if ('missing' in found) throw new Missing(found.missing);
-  if (command.length && process.env.REAL_NODE) return run(command, process.env.REAL_NODE, found.directory);
+  const kubernetes = directoryOf(findControlPlane());
+  if (command.length && process.env.REAL_NODE) return run(command, process.env.REAL_NODE, kubernetes);
   if (!isBuilt()) {
-    if (spawnSync('mmdebstrap', ['--version']).error) throw new Missing('install mmdebstrap');
+    if (spawnSync('mmdebstrap', ['--version']).error) throw new Refusal('install mmdebstrap');
     buildRoot();
   }
 
-  const node = startNode(found.directory);
+  const node = startNode(kubernetes, directoryOf(findRunner()));
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => node.stop().then(() => process.exit(130)));
   try {
     await node.ready();
-    if (command.length) return await run(command, node.folder, found.directory);
+    if (command.length) return await run(command, node.folder, kubernetes);
     console.log(`The node is up until you press Ctrl-C. To use it:\nexport REAL_NODE=${node.folder}`);
     return await new Promise<never>(() => undefined);
   } finally {
     await node.stop();
   }
+}
+
+function directoryOf(found: Binaries) {
+  if ('missing' in found) throw new Refusal(found.missing);
+  return found.directory;
 }
 
 async function run(command: string[], folder: string, kubernetes: string) {
@@ -51,8 +52,10 @@ async function run(command: string[], folder: string, kubernetes: string) {
 main(process.argv.slice(2)).then(
   (status) => (process.exitCode = status),
   (error) => {
-    const skips = error instanceof Refusal || (error instanceof Missing && !process.env.FAIL_ON_SKIP);
-    console.warn(skips ? `Skipping what needs a real node (${error.message.trim()}).` : error.message);
+    const skips = error instanceof Refusal && !process.env.FAIL_ON_SKIP;
+    console.warn(
+      skips ? `Skipping what needs a real node (${error.message.trim()}).` : `No real node: ${error.message}`,
+    );
     process.exitCode = skips ? 0 : 1;
   },
 );

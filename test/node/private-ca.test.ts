@@ -1,35 +1,38 @@
 import { useNamespace } from './support/namespace';
-import { clientsThatReach, PRIVATE_CERTIFICATE, useSite } from './support/servers';
+import { PRIVATE_CERTIFICATE, TestServer, useSite } from './support/servers';
+import { ALL_CLIENTS, clientsThatReach } from './support/steps';
 import { CaCertificate, ContainerMode } from '../../src';
 
 const namespace = useNamespace();
 const [privateSite, publicSite] = [useSite('git.private.test'), useSite('git.public.test')];
 const caCertificate = CaCertificate.fromPem(PRIVATE_CERTIFICATE.cert);
 
-const ALL = 'curl\ngit\nnode';
 /** As a program that reads no variable would. */
-const withSystemCas = (url: string) => `env -i curl -sS ${url} && echo trusted || true`;
+const withSystemCas = ({ url }: TestServer) => `env -i curl -sS ${url} && echo trusted || true`;
 
 test('without it, a runner trusts public sites alone', async () => {
   const runner = await namespace.startRunner();
-  expect(await runner.step(clientsThatReach(publicSite))).toBe(ALL);
-  expect(await runner.step(clientsThatReach(privateSite))).toBe('');
+  const outputs = await runner.run([publicSite, privateSite].flatMap(clientsThatReach));
+  expect(outputs).toEqual([...ALL_CLIENTS, '', '', '']);
 });
 
-test("the runner's tools, its system and Docker trust it, beside the public CAs", async () => {
+test('the runner, its tools, its system and Docker trust it, beside the public CAs', async () => {
+  await namespace.moveGitHubBehindPrivateCa();
   const runner = await namespace.startRunner({ caCertificate, containerMode: ContainerMode.dind() });
-  for (const site of [privateSite, publicSite]) {
-    expect(await runner.step(clientsThatReach(site))).toBe(ALL);
-    expect(await runner.step(withSystemCas(site.url))).toBe('trusted');
-    expect(await runner.step(`docker run --rm ${site.host}/library/busybox echo pulled`)).toBe('pulled');
-  }
+  const steps = [privateSite, publicSite].flatMap((site) => [
+    ...clientsThatReach(site),
+    withSystemCas(site),
+    `docker run -q --rm ${site.host}/library/busybox echo pulled`,
+  ]);
+  const trusting = [...ALL_CLIENTS, 'trusted', 'pulled'];
+  expect(await runner.run(steps)).toEqual([...trusting, ...trusting]);
 });
 
 test('a restricted runner trusts it without sudo', async () => {
-  await namespace.enforce('restricted');
+  await Promise.all([namespace.enforce('restricted'), namespace.moveGitHubBehindPrivateCa()]);
   const runner = await namespace.startRunner({ caCertificate, podSecurity: 'restricted' });
-  expect(await runner.step(clientsThatReach(privateSite))).toBe(ALL);
-  expect(await runner.step(clientsThatReach(publicSite))).toBe(ALL);
+  const outputs = await runner.run([privateSite, publicSite].flatMap(clientsThatReach));
+  expect(outputs).toEqual([...ALL_CLIENTS, ...ALL_CLIENTS]);
 });
 
 test('the system trusts it when its key does not end in .crt', async () => {
@@ -37,13 +40,14 @@ test('the system trusts it when its key does not end in .crt', async () => {
   const runner = await namespace.startRunner({
     caCertificate: CaCertificate.fromConfigMap('company', { key: 'root.pem' }),
   });
-  expect(await runner.step(withSystemCas(privateSite.url))).toBe('trusted');
+  expect(await runner.run([withSystemCas(privateSite)])).toEqual(['trusted']);
 });
 
 test('an image without a system bundle is not left trusting it alone', async () => {
+  await namespace.moveGitHubBehindPrivateCa();
   const runner = await namespace.startRunner({ caCertificate, image: 'registry.test/no-ca-bundle/runner' });
   // Python's requests brings public CAs of its own, and drops them for this file.
-  const bundle = await runner.step('cat "$REQUESTS_CA_BUNDLE"');
+  const [bundle] = await runner.run(['cat "$REQUESTS_CA_BUNDLE"']);
   expect(bundle).toContain(PRIVATE_CERTIFICATE.cert.trim());
   expect(bundle.match(/BEGIN CERTIFICATE/g)!.length).toBeGreaterThan(50);
 });

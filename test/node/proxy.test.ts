@@ -1,36 +1,38 @@
 import { useNamespace } from './support/namespace';
-import { CALL_API_SERVER, useProxy, useSite } from './support/servers';
+import { besidesGitHub, useProxy, useSite } from './support/servers';
+import { CALL_API_SERVER } from './support/steps';
 import { ContainerMode } from '../../src';
 
 const namespace = useNamespace();
 const proxy = useProxy();
-const [outside, inside] = [useSite('outside.public.test'), useSite('inside.public.test')];
+const [forCurl, forDocker, inside] = ['curl', 'docker', 'inside'].map((name) => useSite(`${name}.public.test`));
 
-const settings = () => ({ http: { url: proxy.url }, https: { url: proxy.url }, noProxy: ['inside.public.test'] });
+const settings = (noProxy = ['inside.public.test']) => ({
+  http: { url: proxy.url },
+  https: { url: proxy.url },
+  noProxy,
+});
 
 describe.each([
   ['a scale set', 'startRunner'],
   ['garo', 'startGaroRunner'],
 ] as const)('in %s', (_, start) => {
-  test('steps and the Docker daemon use the proxy, except for the hosts of noProxy', async () => {
+  test('the runner, its steps and the Docker daemon use the proxy, except for the hosts of noProxy', async () => {
     const runner = await namespace[start]({ proxy: settings(), containerMode: ContainerMode.dind() });
-    await runner.until('Docker', () => runner.step('docker ps'));
-    for (const client of ['curl -sSf https://', 'docker pull ']) {
-      proxy.requests = [];
-      await runner.step([outside, inside].map(({ host }) => `${client}${host}/library/busybox`).join('\n'));
-      expect([...new Set(proxy.requests)]).toEqual([outside.host]);
-    }
+    expect(proxy.requests).toContain(`${new URL(namespace.github.url).host}:443`);
+    await runner.run([
+      ...[forCurl, inside].map(({ url }) => `curl -sSf ${url}`),
+      ...[forDocker, inside].map(({ host }) => `docker pull ${host}/library/busybox`),
+    ]);
+    expect(besidesGitHub(proxy)).toEqual([forCurl.host, forDocker.host]);
   });
 });
 
-test("a Docker runner's steps reach the API server directly, with noProxy set", async () => {
-  const runner = await namespace.startRunner({ proxy: settings(), containerMode: ContainerMode.dind() });
-  await runner.step(CALL_API_SERVER);
-  expect(proxy.requests).toEqual([]);
-});
-
-test('so does a runner that makes job pods', async () => {
-  const runner = await namespace.startRunner({ proxy: settings(), containerMode: ContainerMode.kubernetesNoVolume() });
-  await runner.step(CALL_API_SERVER);
-  expect(proxy.requests).toEqual([]);
+test.each([
+  ['Docker', ContainerMode.dind()],
+  ['job pods', ContainerMode.kubernetesNoVolume({ requireJobContainer: false, exposeSecretsToJobs: true })],
+])('steps on a runner with %s reach the API server directly, with noProxy set', async (_, containerMode) => {
+  const runner = await namespace.startRunner({ proxy: settings(), containerMode });
+  await runner.run([CALL_API_SERVER]);
+  expect(besidesGitHub(proxy)).toEqual([]);
 });

@@ -1,21 +1,16 @@
-import { Testing } from 'cdk8s';
 import { apply, kubectl } from './support/cluster';
+import { installCrds } from './support/crds';
 import { useNamespace } from './support/namespace';
 import { Pod } from './support/pod';
 import { scaleSet } from './support/pools';
-import { RunnerCrds } from '../../src';
 import { eventually } from '../support/control-plane';
 
 const namespace = useNamespace();
 
 test("a schedule's Job sets the pool's minimum, as a restricted pod", async () => {
-  const chart = Testing.chart();
-  new RunnerCrds(chart, 'Crds');
-  await apply(Testing.synth(chart));
-  await eventually('the CRDs', () => kubectl(['wait', '--for=condition=Established', 'crd', '--all']));
-
+  await installCrds('scale-set');
   await namespace.enforce('restricted');
-  const { resource, objects } = scaleSet(namespace.name, {
+  const { resource, objects } = scaleSet(namespace, {
     podSecurity: 'restricted',
     minRunners: 1,
     minRunnersSchedule: { timeZone: 'Europe/Berlin', windows: [{ start: '08:00', end: '18:00', minRunners: 5 }] },

@@ -15,17 +15,26 @@ export function findControlPlane(): Binaries {
     const absent = BINARIES.filter((name) => !existsSync(join(assets, name)));
     return absent.length ? { missing: `KUBEBUILDER_ASSETS lacks ${absent.join(', ')}` } : { directory: assets };
   }
+  return fromCondaForge('kubernetes-1.34', PACKAGES, 'bin');
+}
 
+/** Finds the folder of GitHub's runner, which brings its own .NET, after installing it in the same way. */
+export function findRunner(): Binaries {
+  const version = '2.324.0';
+  return fromCondaForge(`actions-runner-${version}`, ['--no-deps', `actions-runner=${version}`], 'lib/actions-runner');
+}
+
+function fromCondaForge(name: string, packages: string[], folder: string): Binaries {
   const cache = process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache');
-  const prefix = join(cache, 'cdk8s-actions-runners', 'kubernetes-1.34');
+  const prefix = join(cache, 'cdk8s-actions-runners', name);
   const marker = join(prefix, '.complete');
   if (!existsSync(marker)) {
     mkdirSync(dirname(prefix), { recursive: true });
-    const args = ['create', '-y', '-q', '-p', prefix, '--override-channels', '-c', 'conda-forge', ...PACKAGES];
+    const args = ['create', '-y', '-q', '-p', prefix, '--override-channels', '-c', 'conda-forge', ...packages];
     const install = spawnSync('micromamba', args, { encoding: 'utf8' });
-    if (install.error) return { missing: 'no control plane: set KUBEBUILDER_ASSETS or install micromamba' };
-    if (install.status !== 0) return { missing: `micromamba could not install the control plane: ${install.stderr}` };
+    if (install.error) return { missing: `micromamba is absent, and is needed to install ${name}` };
+    if (install.status !== 0) return { missing: `micromamba could not install ${name}: ${install.stderr}` };
     writeFileSync(marker, '');
   }
-  return { directory: join(prefix, 'bin') };
+  return { directory: join(prefix, folder) };
 }

@@ -1,7 +1,7 @@
 import { createVerify, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { IncomingMessage, ServerResponse } from 'node:http';
-import { createServer } from 'node:https';
+import { createServer, Server } from 'node:https';
 import { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { APP_KEY, selfSigned } from './certificates';
@@ -11,7 +11,10 @@ export interface Call {
   path: string;
   query: URLSearchParams;
   bearer: string;
+  /** Parsed if it is JSON. */
   body: any;
+  /** Whether the caller still waits for the answer. */
+  isOpen: () => boolean;
 }
 
 export type Answer = [status: number, body?: unknown, headers?: Record<string, string>];
@@ -25,11 +28,10 @@ export interface Runner {
   busy: boolean;
 }
 
-const SCOPE = '(orgs/[^/]+|enterprises/[^/]+|repos/[^/]+/[^/]+)';
+export const SCOPE = '(orgs/[^/]+|enterprises/[^/]+|repos/[^/]+/[^/]+)';
 
 /** A stand-in for a GitHub Enterprise Server's REST API for runners, over TLS on loopback. */
 export class GitHub {
-  public readonly certificate = selfSigned('IP:127.0.0.1');
   public readonly app = {
     appId: 1234,
     installationId: 5678,
@@ -42,25 +44,41 @@ export class GitHub {
   /** Asked first; a test answers here to play a fault. */
   public intercept?: (call: Call) => Answer | undefined;
   /** The scope of each registration token. */
-  protected readonly registrations = new Map<string, string>();
-  protected lastId = 0;
-  private readonly server = createServer(this.certificate, (request, response) => void this.serve(request, response));
+  public readonly registrations = new Map<string, string>();
+  private lastId = 0;
+  private readonly server: Server;
+
+  constructor(public readonly certificate = selfSigned('IP:127.0.0.1')) {
+    // Closing an idle connection would race with its next request.
+    const options = { ...certificate, keepAliveTimeout: 0 };
+    this.server = createServer(options, (request, response) => void this.serve(request, response));
+  }
 
   public get apiUrl() {
     return `${this.url}/api/v3`;
   }
 
-  public async start() {
-    await once(this.server.listen(0, '127.0.0.1'), 'listening');
-    this.url = `https://127.0.0.1:${(this.server.address() as AddressInfo).port}`;
+  public async start(address = '127.0.0.1', port = 0) {
+    await once(this.server.listen(port, address), 'listening');
+    this.url = new URL(`https://${address}:${(this.server.address() as AddressInfo).port}`).origin;
   }
 
   public stop() {
     this.server.close().closeAllConnections();
   }
 
+  public nextId() {
+    return ++this.lastId;
+  }
+
+  public registrationToken(scope: string) {
+    const token = randomUUID();
+    this.registrations.set(token, scope);
+    return token;
+  }
+
   public add(scope: string, name: string, busy = false) {
-    const runner = { id: ++this.lastId, name, scope, status: 'online', busy };
+    const runner = { id: this.nextId(), name, scope, status: 'online', busy };
     this.runners.push(runner);
     return runner;
   }
@@ -71,6 +89,14 @@ export class GitHub {
       throw new Error(`${name} has no registration token for ${scope}`);
     }
     return this.add(scope, name);
+  }
+
+  public remove(id: number): Answer {
+    const runner = this.runners.find((candidate) => candidate.id === id);
+    if (!runner) return [404, { message: 'Not Found' }];
+    if (runner.busy) return [422, { message: `Bad request - Runner "${runner.name}" is still running a job` }];
+    this.runners = this.runners.filter((other) => other !== runner);
+    return [204];
   }
 
   protected async answer(call: Call): Promise<Answer> {
@@ -92,21 +118,11 @@ export class GitHub {
 
     let found;
     if ((found = route('POST', `${SCOPE}/actions/runners/registration-token`))) {
-      const token = randomUUID();
-      this.registrations.set(token, found[1]);
-      return [201, { token, expires_at }];
+      return [201, { token: this.registrationToken(found[1]), expires_at }];
     }
     if ((found = route('GET', `${SCOPE}/actions/runners`))) return this.page(found[1], call);
     if ((found = route('DELETE', `${SCOPE}/actions/runners/(\\d+)`))) return this.remove(Number(found[2]));
     return [404, { message: 'Not Found' }];
-  }
-
-  protected remove(id: number): Answer {
-    const runner = this.runners.find((candidate) => candidate.id === id);
-    if (!runner) return [404, { message: 'Not Found' }];
-    if (runner.busy) return [422, { message: `Bad request - Runner "${runner.name}" is still running a job` }];
-    this.runners = this.runners.filter((other) => other !== runner);
-    return [204];
   }
 
   private page(scope: string, { path, query }: Call): Answer {
@@ -140,11 +156,19 @@ export class GitHub {
     const { pathname: path, searchParams: query } = new URL(request.url!, this.url);
     const sent = await text(request).catch(() => '');
     const bearer = request.headers.authorization?.split(' ')[1] ?? '';
-    const call = { method: request.method!, path, query, bearer, body: sent ? JSON.parse(sent) : undefined };
+    const call = { method: request.method!, path, query, bearer, body: parsed(sent), isOpen: () => !response.closed };
     this.calls.push(call);
     const [status, body, headers] = this.intercept?.(call) ?? (await this.answer(call));
     response
       .writeHead(status, { 'content-type': 'application/json', ...headers })
-      .end(typeof body === 'string' ? body : JSON.stringify(body));
+      .end(typeof body === 'string' || Buffer.isBuffer(body) ? body : JSON.stringify(body));
+  }
+}
+
+function parsed(sent: string) {
+  try {
+    return JSON.parse(sent);
+  } catch {
+    return sent || undefined;
   }
 }

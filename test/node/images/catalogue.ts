@@ -1,11 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Image, ImageStore } from './store';
+import { BUILD } from '../machine/root';
 
 const RUNNER_USER = 1001;
 
 /** Writes the stand-in images into a node's folder. The registry ignores an image's host and tag. */
-export function writeImages(folder: string, kubernetes: string) {
+export function writeImages(folder: string, kubernetes: string, runnerFolder: string) {
   const store = new ImageStore(join(folder, 'images'));
   const [debian, busybox, externals, dockerClient, dockerDaemon] = [
     'debian',
@@ -21,28 +22,40 @@ export function writeImages(folder: string, kubernetes: string) {
     '/etc/ssl/certs/ca-certificates.crt': publicCa,
     '/usr/share/ca-certificates/public.crt': publicCa,
   });
+  const imageCa = readFileSync(join(folder, 'image.crt'));
+  const addedCa = store.layer({
+    '/etc/ssl/certs/ca-certificates.crt': `${publicCa}${imageCa}`,
+    '/usr/local/share/ca-certificates/image.crt': imageCa,
+  });
 
-  const home = store.layer(
-    {
-      '/home/runner/run.sh': script('run.sh'),
-      '/home/runner/run-helper.sh.template': script('run-helper.sh'),
-      '/home/runner/bin/Runner.Listener': script('listener.sh'),
-      ...given({ '/home/runner/k8s/index.js': 'K8S_HOOK', '/home/runner/k8s-novolume/index.js': 'K8S_NOVOLUME_HOOK' }),
-    },
-    RUNNER_USER,
-  );
+  const owners = [`--owner=${RUNNER_USER}`, '--group=123'];
+  const hooks = { '/home/runner/k8s/index.js': 'K8S_HOOK', '/home/runner/k8s-novolume/index.js': 'K8S_NOVOLUME_HOOK' };
+  const home = [
+    store.layer({ '/home/runner/.profile': '', ...given(hooks) }, RUNNER_USER),
+    // The package's own externals have only Node 16.
+    store.copiedLayer(runnerFolder, '/home/runner', [...owners, '--mode=755', '--exclude=./externals']),
+    store.copiedLayer(runnerFolder, '/home/runner', [...owners, '--mode=777', '--no-recursion']),
+  ];
   const runnerWith = (dockerGroup: number, files = {}, config = {}): Image => ({
-    layers: [debian, dockerClient, externals, home, store.layer({ ...accounts(dockerGroup), ...files }), systemCas],
+    layers: [
+      ...[debian, dockerClient, externals, ...home],
+      store.layer({ ...accounts(dockerGroup), ...without('node', 'nodejs', 'busybox'), ...files }),
+      systemCas,
+    ],
     config: { User: 'runner', WorkingDir: '/home/runner', Cmd: ['/bin/bash'], ...config },
   });
-  const runner = runnerWith(123);
+  const runner = runnerWith(123, {}, { Env: ['RUNNER_MANUALLY_TRAP_SIG=1', 'ACTIONS_RUNNER_PRINT_LOG_TO_STDOUT=1'] });
 
-  const dindScripts = store.layer({
+  // The real image is Alpine. Debian's BusyBox, as a shell, prefers its own commands to those on the PATH.
+  const dindFiles = store.layer({
+    ...without('bash', 'curl', 'node', 'nodejs', 'perl', 'sudo'),
+    '/usr/bin/sh': readFileSync(join(BUILD, 'root/usr/bin/busybox')),
+    '/etc/containerd/docker.toml': 'version = 2\ndisabled_plugins = ["io.containerd.grpc.v1.cri"]\n',
     '/usr/local/bin/dockerd-entrypoint.sh': script('dockerd-entrypoint.sh'),
     '/usr/local/sbin/runc': script('runc.sh'),
   });
   const dind = {
-    layers: [debian, dockerClient, dockerDaemon, systemCas, dindScripts],
+    layers: [debian, dockerClient, dockerDaemon, systemCas, dindFiles],
     config: {
       Entrypoint: ['dockerd-entrypoint.sh'],
       Env: ['DOCKER_TLS_CERTDIR=/certs'],
@@ -64,6 +77,10 @@ export function writeImages(folder: string, kubernetes: string) {
   store.publish({
     pause: { layers: [busybox], config: { Cmd: ['sleep', 'inf'] } },
     'library/busybox': { layers: [busybox], config: { Cmd: ['sh'] } },
+    'library/httpd': {
+      layers: [busybox, store.layer({ '/www/index.html': 'served\n' })],
+      config: { Cmd: ['httpd', '-f', '-p', '8000', '-h', '/www'], StopSignal: 'SIGKILL' },
+    },
     'library/debian': job,
     'private/job': job,
     'library/docker': dind,
@@ -76,12 +93,18 @@ export function writeImages(folder: string, kubernetes: string) {
     'actions/actions-runner': runner,
     'private/runner': runner,
     'no-docker/runner': { ...runner, layers: runner.layers.filter((layer) => layer !== dockerClient) },
-    'self-starting/runner': runnerWith(123, {}, { Entrypoint: ['/home/runner/bin/Runner.Listener'], Cmd: [] }),
+    'self-starting/runner': runnerWith(123, {}, { Entrypoint: ['/home/runner/bin/Runner.Listener', 'run'], Cmd: [] }),
+    'no-trap/runner': runnerWith(123),
+    'own-ca/runner': { ...runner, layers: [...runner.layers, addedCa] },
     'no-ca-bundle/runner': { ...runner, layers: runner.layers.filter((layer) => layer !== systemCas) },
     'summerwind/actions-runner': runnerWith(
-      1001,
-      { '/usr/bin/entrypoint.sh': script('legacy-entrypoint.sh') },
-      { Entrypoint: ['/bin/bash', '-c'], Cmd: ['entrypoint.sh'] },
+      121,
+      {
+        '/usr/bin/entrypoint.sh': script('legacy-entrypoint.sh'),
+        '/etc/arc/hooks/job-started.sh': script('legacy-hooks.sh'),
+        '/etc/arc/hooks/job-completed.sh': script('legacy-hooks.sh'),
+      },
+      { Entrypoint: ['/bin/bash', '-c'], Cmd: ['entrypoint.sh'], Env: ['HOME=/home/runner'], WorkingDir: '/' },
     ),
     'evryfs/github-actions-runner': runnerWith(
       121,
@@ -106,6 +129,11 @@ function script(name: string) {
 function given(variables: Record<string, string>) {
   const set = Object.entries(variables).filter(([, variable]) => process.env[variable]);
   return Object.fromEntries(set.map(([path, variable]) => [path, readFileSync(process.env[variable]!)]));
+}
+
+/** Removes these programs of Debian's, which the real image lacks. */
+function without(...programs: string[]) {
+  return Object.fromEntries(programs.map((name) => [`/usr/bin/.wh.${name}`, '']));
 }
 
 function accounts(dockerGroup: number) {

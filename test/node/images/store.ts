@@ -48,6 +48,12 @@ export class ImageStore {
     return this.add(LAYER_TYPE, tar);
   }
 
+  /** A layer that has a folder of this machine at `path`. The flags are tar's. */
+  public copiedLayer(folder: string, path: string, flags: string[]): Blob {
+    const args = ['--create', '--numeric-owner', `--transform=s,^\\.,${path.slice(1)},S`, ...flags, '.'];
+    return this.add(LAYER_TYPE, execFileSync('tar', args, { cwd: folder, maxBuffer: Infinity }));
+  }
+
   /** Takes the images by repository. */
   public publish(images: Record<string, Image>) {
     const digests = Object.entries(images).map(([repository, image]) => [repository, this.addManifest(image).digest]);

@@ -34,6 +34,7 @@ mount --make-rshared /
 hostname node
 ip link set lo up
 ip address add "$API_SERVER_ADDRESS/32" dev lo
+ip route add local "$GITHUB_NETWORK.0/24" dev lo
 ip link add eth0 type veth peer name nowhere
 ip address add "$NODE_ADDRESS/24" dev eth0
 ip link set nowhere up

@@ -5,7 +5,7 @@ import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, writeFileSy
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { buildSync } from 'esbuild';
-import { API_SERVER_ADDRESS, NODE_ADDRESS } from './addresses';
+import { API_SERVER_ADDRESS, namesUnder } from './addresses';
 import { BUILD, CACHE, FIRST_ID } from './root';
 import { selfSigned } from '../../cluster/support/certificates';
 import { eventually } from '../../support/control-plane';
@@ -14,7 +14,7 @@ import { writeImages } from '../images/catalogue';
 /** The exit status of the scripts when the kernel refuses them a step. */
 const REFUSED = 77;
 
-/** This machine cannot run a node. */
+/** This machine cannot run a node, or lacks a program for it. */
 export class Refusal extends Error {}
 
 export function checkMachine() {
@@ -26,7 +26,7 @@ export function checkMachine() {
 }
 
 /** Starts a node, which lasts until `stop` or the end of this process. Its `folder` is its /node. */
-export function startNode(kubernetes: string) {
+export function startNode(kubernetes: string, runner: string) {
   const state = mkdtempSync(join(CACHE, 'running-'));
   const folder = join(state, 'node');
   writeConfiguration(folder);
@@ -50,7 +50,7 @@ export function startNode(kubernetes: string) {
     stop: () => (child.stdin.destroy(), ended),
     ready: async () => {
       await waitFor('services.log');
-      writeImages(folder, kubernetes);
+      writeImages(folder, kubernetes, runner);
       await waitFor('ready');
     },
   };
@@ -61,7 +61,10 @@ function writeConfiguration(folder: string) {
   buildSync({ entryPoints: [join(__dirname, 'serve-images.ts')], bundle: true, platform: 'node', outdir: folder });
   const token = randomUUID();
   const cluster = { server: `https://${API_SERVER_ADDRESS}`, 'certificate-authority': 'apiserver.crt' };
-  const { cert, key } = selfSigned(`DNS:*.public.test,IP:${NODE_ADDRESS}`);
+  const [ofPublic, ofImage] = [
+    selfSigned(namesUnder('public.test'), 'public'),
+    selfSigned('DNS:*.image.test', 'image'),
+  ];
   const files = {
     'tokens.csv': `${token},admin,admin,system:masters\n`,
     kubeconfig: JSON.stringify({
@@ -70,8 +73,10 @@ function writeConfiguration(folder: string) {
       contexts: [{ name: 'node', context: { cluster: 'node', user: 'admin' } }],
       'current-context': 'node',
     }),
-    'public.crt': cert,
-    'public.key': key,
+    'public.crt': ofPublic.cert,
+    'public.key': ofPublic.key,
+    'image.crt': ofImage.cert,
+    'image.key': ofImage.key,
   };
   for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
 }

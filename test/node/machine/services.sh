@@ -8,7 +8,7 @@ start() { "$@" >"$1.log" 2>&1 & }
 tr -d - </proc/sys/kernel/random/uuid >/etc/machine-id
 echo "nameserver $NODE_ADDRESS" >/etc/resolv.conf
 start dnsmasq --no-daemon --no-resolv --no-hosts --bind-interfaces --listen-address="$NODE_ADDRESS" \
-  --local=/test/local/ --address="/test/$NODE_ADDRESS" \
+  --local=/test/local/ --address="/test/cache.svc.cluster.local/$NODE_ADDRESS" \
   --address="/kubernetes.default.svc.cluster.local/$API_SERVER_ADDRESS"
 
 start node serve-images.js

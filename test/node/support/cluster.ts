@@ -35,7 +35,7 @@ export async function request(method: string, path: string, body?: object) {
     body: body && JSON.stringify(body),
   });
   const text = await response.text();
-  if (!response.ok) throw new Error(`${method} ${path}: ${text}`);
+  if (!response.ok) throw Object.assign(new Error(`${method} ${path}: ${text}`), { status: response.status });
   return text;
 }
 

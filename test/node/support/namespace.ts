@@ -1,27 +1,40 @@
 import { randomUUID } from 'node:crypto';
 import { apply, get, kubectl, request } from './cluster';
+import { startGitHub } from './github';
 import { garoPool, Pool, scaleSet } from './pools';
 import { Runner } from './runner';
+import { PRIVATE_CERTIFICATE } from './servers';
 import { GaroRunnerPoolProps, RunnerScaleSetProps } from '../../../src';
+import { ActionsService } from '../../e2e/support/actions-service';
 import { eventually } from '../../support/control-plane';
 import { LOGINS } from '../images/registry';
 
-/** A namespace in which to run pools' pods. */
+/** A namespace in which to run pools' pods, with a GitHub of its own. */
 export class Namespace {
   public name = '';
+  public github!: ActionsService;
 
   private get podsPath() {
     return `/api/v1/namespaces/${this.name}/pods`;
   }
 
   public async create() {
+    this.github = await startGitHub();
     this.name = `ci-${randomUUID().slice(0, 8)}`;
     await request('POST', '/api/v1/namespaces', { metadata: { name: this.name } });
     await eventually('the default account', () => get(`/api/v1/namespaces/${this.name}/serviceaccounts/default`));
   }
 
-  /** Does not wait. */
+  /** Replaces GitHub with one that no image trusts. */
+  public async moveGitHubBehindPrivateCa() {
+    this.github.stop();
+    this.github = await startGitHub(PRIVATE_CERTIFICATE);
+  }
+
+  /** Does not wait. With KEEP_PODS set, the namespace stays for inspection. */
   public async delete() {
+    this.github.stop();
+    if (process.env.KEEP_PODS) return;
     await this.deletePods();
     await request('DELETE', `/api/v1/namespaces/${this.name}`);
   }
@@ -52,33 +65,40 @@ export class Namespace {
     return kubectl(['label', 'namespace', this.name, `pod-security.kubernetes.io/enforce=${standard}`]);
   }
 
-  /** Makes a pod from a template, and does not wait for it. */
-  public async createRunner({ metadata, spec }: Pool['template']) {
-    const pod = await request('POST', this.podsPath, { metadata: { ...metadata, generateName: 'runner-' }, spec });
-    return new Runner(this.name, JSON.parse(pod).metadata.name);
+  /** Makes a pool's pod, as its controller would, and does not wait for it. */
+  public async createRunner({ template, registers }: Pick<Pool, 'template' | 'registers'>) {
+    const { metadata, spec } = structuredClone(template);
+    const name = `runner-${randomUUID().slice(0, 8)}`;
+    if (!registers) {
+      const { config: value } = this.github.registration.justInTime('orgs/acme', name);
+      const runner = spec.containers.find((container: any) => container.name === 'runner');
+      runner.env = [...(runner.env ?? []), { name: 'ACTIONS_RUNNER_INPUT_JITCONFIG', value }];
+    }
+    await request('POST', this.podsPath, { metadata: { ...metadata, name }, spec });
+    return new Runner(this.name, name, this.github);
   }
 
   /** Gives a runner of this pool once it listens for jobs. */
-  public async start({ objects, template }: Pool) {
-    await apply(objects);
-    const runner = await this.createRunner(template);
+  public async start(pool: Pool) {
+    await apply(pool.objects);
+    const runner = await this.createRunner(pool);
     await runner.listening();
     return runner;
   }
 
   public startRunner(props?: Partial<RunnerScaleSetProps>) {
-    return this.start(scaleSet(this.name, props));
+    return this.start(scaleSet(this, props));
   }
 
   public startGaroRunner(props?: Partial<GaroRunnerPoolProps>) {
-    return this.start(garoPool(this.name, props));
+    return this.start(garoPool(this, props));
   }
 }
 
-/** Gives each test a new namespace. With KEEP_PODS set, it stays for inspection. */
+/** Gives each test a new namespace. */
 export function useNamespace() {
   const namespace = new Namespace();
   beforeEach(() => namespace.create());
-  afterEach(() => (process.env.KEEP_PODS ? undefined : namespace.delete()));
+  afterEach(() => namespace.delete());
   return namespace;
 }

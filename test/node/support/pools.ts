@@ -1,4 +1,5 @@
 import { Chart, Testing } from 'cdk8s';
+import type { Namespace } from './namespace';
 import {
   GaroOperator,
   GaroRunnerPool,
@@ -17,15 +18,22 @@ export interface Pool {
   /** What its pods need. */
   objects: object[];
   template: { metadata?: object; spec: any };
+  /** Whether its runners run `config.sh`. The others are handed their configuration. */
+  registers?: boolean;
 }
 
-const COMMON = { name: 'linux', github: GitHubScope.organization('acme'), auth: GitHubAuth.token('ghp_first') };
+/** The props that put a pool in this namespace, with its GitHub. */
+export function placedIn({ name, github }: Namespace) {
+  return { name: 'linux', namespace: name, github: GitHubScope.organization('acme', { serverUrl: github.url }) };
+}
 
-export function scaleSet(namespace: string, props: Partial<RunnerScaleSetProps> = {}): Pool {
+export const AUTH = GitHubAuth.token('ghp_first');
+
+export function scaleSet(namespace: Namespace, props: Partial<RunnerScaleSetProps> = {}): Pool {
   const { resource, objects } = synth('AutoscalingRunnerSet', (chart) => {
     const attributes = { version: '0.14.2', namespace: 'absent', serviceAccountName: 'absent' };
     const controller = ScaleSetController.fromAttributes(chart, 'Arc', attributes);
-    new RunnerScaleSet(chart, 'Pool', { ...COMMON, controller, namespace, ...props });
+    new RunnerScaleSet(chart, 'Pool', { ...placedIn(namespace), controller, auth: AUTH, ...props });
   });
   const { proxy, template } = structuredClone(resource.spec);
   // The controller appends these to the runner's variables, and gives them to no other container.
@@ -39,18 +47,21 @@ export function scaleSet(namespace: string, props: Partial<RunnerScaleSetProps> 
   return { resource, objects, template };
 }
 
-export function garoPool(namespace: string, props: Partial<GaroRunnerPoolProps> = {}): Pool {
+export function garoPool(namespace: Namespace, props: Partial<GaroRunnerPoolProps> = {}): Pool {
   const { resource, objects } = synth('GithubActionRunner', (chart) => {
-    const controller = GaroOperator.fromAttributes(chart, 'Garo', { namespace: 'absent' });
-    new GaroRunnerPool(chart, 'Pool', { ...COMMON, controller, namespace, maxRunners: 1, ...props });
+    const controller = GaroOperator.fromAttributes(chart, 'Garo', {
+      namespace: 'absent',
+      serverUrl: namespace.github.url,
+    });
+    new GaroRunnerPool(chart, 'Pool', { ...placedIn(namespace), controller, auth: AUTH, maxRunners: 1, ...props });
   });
   const registration = {
     apiVersion: 'v1',
     kind: 'Secret',
-    metadata: { name: `${resource.metadata.name}-regtoken`, namespace },
-    stringData: { RUNNER_TOKEN: 'registration' },
+    metadata: { name: `${resource.metadata.name}-regtoken`, namespace: namespace.name },
+    stringData: { RUNNER_TOKEN: namespace.github.registrationToken('orgs/acme') },
   };
-  return { resource, objects: [...objects, registration], template: resource.spec.podTemplateSpec };
+  return { resource, objects: [...objects, registration], template: resource.spec.podTemplateSpec, registers: true };
 }
 
 function synth(kind: string, build: (chart: Chart) => void) {

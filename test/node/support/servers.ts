@@ -7,75 +7,96 @@ import { pipeline } from 'node:stream';
 import { nodeFile } from './cluster';
 import { selfSigned } from '../../cluster/support/certificates';
 import { registry } from '../images/registry';
-import { NODE_ADDRESS } from '../machine/addresses';
+import { GITHUB_ADDRESSES, namesUnder, NODE_ADDRESS } from '../machine/addresses';
 
-/** For `*.public.test` and the node's address. The images trust it, as real ones trust public CAs. */
-export const PUBLIC_CERTIFICATE = {
-  cert: readFileSync(nodeFile('public.crt'), 'utf8'),
-  key: readFileSync(nodeFile('public.key'), 'utf8'),
+/** For `*.public.test` and GitHub. The images trust it, as real ones trust public CAs. */
+export const PUBLIC_CERTIFICATE = certificateOfNode('public');
+
+/** For `*.private.test` and GitHub. No image trusts it. */
+export const PRIVATE_CERTIFICATE = selfSigned(namesUnder('private.test'), 'private');
+
+const CERTIFICATES = {
+  'public.test': PUBLIC_CERTIFICATE,
+  'private.test': PRIVATE_CERTIFICATE,
+  // Only the image `own-ca/runner` trusts it.
+  'image.test': certificateOfNode('image'),
 };
 
-/** For `*.private.test`. No image trusts it. */
-export const PRIVATE_CERTIFICATE = selfSigned('DNS:*.private.test');
+function certificateOfNode(name: string) {
+  return { cert: readFileSync(nodeFile(`${name}.crt`), 'utf8'), key: readFileSync(nodeFile(`${name}.key`), 'utf8') };
+}
 
 /** A server that pods can reach. */
-export interface TestServer {
+export class TestServer {
   /** Its name and port. */
-  host: string;
-  url: string;
+  public host = '';
+  public url = '';
   /** What it was asked for in this test. */
-  requests: string[];
+  public requests: string[] = [];
+  private readonly sockets = new Set<{ destroy(): void }>();
+
+  constructor(
+    private readonly server: Server,
+    private readonly scheme: string,
+    private readonly name: string,
+  ) {
+    server.on('connection', (socket) => this.sockets.add(socket));
+    for (const event of ['request', 'connect']) server.on(event, ({ url }) => this.requests.push(url));
+  }
+
+  public async start() {
+    await once(this.server.listen(0, NODE_ADDRESS), 'listening');
+    this.host = `${this.name}:${(this.server.address() as AddressInfo).port}`;
+    this.url = `${this.scheme}://${this.host}`;
+  }
+
+  public stop() {
+    this.server.close();
+    this.sockets.forEach((socket) => socket.destroy());
+  }
 }
 
 /**
- * An HTTPS server whose name is under `public.test` or `private.test`. It is a registry of the stand-in images, and
- * answers any other path with an empty page.
+ * A registry of the stand-in images, which answers any other path with an empty page. It speaks HTTPS if one of the
+ * certificates above covers its name.
  */
-export function useSite(name: string) {
-  const certificate = name.endsWith('.public.test') ? PUBLIC_CERTIFICATE : PRIVATE_CERTIFICATE;
-  return useServer(createTlsServer(certificate, registry(nodeFile('images'))), 'https', name);
+export function site(name: string) {
+  const [, certificate] = Object.entries(CERTIFICATES).find(([domain]) => name.endsWith(`.${domain}`)) ?? [];
+  const pages = registry(nodeFile('images'));
+  return certificate
+    ? new TestServer(createTlsServer(certificate, pages), 'https', name)
+    : new TestServer(createServer(pages), 'http', name);
 }
 
-/** A proxy that tunnels to the sites of `useSite`, and refuses all else. Its `requests` are hosts with their ports. */
+export function useSite(name: string) {
+  return useServer(site(name));
+}
+
+/**
+ * A proxy that tunnels to GitHub and to the sites of `useSite`, and refuses all else. Its `requests` are the tunnels'
+ * hosts with their ports, and the URLs of plain requests.
+ */
 export function useProxy() {
   const refuse: RequestListener = (_, response) => response.writeHead(403).end();
   const server = createServer(refuse).on('connect', ({ url }, client) => {
     const [name, port] = url!.split(':');
     client.on('error', () => undefined);
-    if (!name.endsWith('.test')) return client.end('HTTP/1.1 403 Forbidden\r\n\r\n');
+    const address = name.endsWith('.test') ? NODE_ADDRESS : GITHUB_ADDRESSES.find((github) => github === name);
+    if (!address) return client.end('HTTP/1.1 403 Forbidden\r\n\r\n');
     client.write('HTTP/1.1 200 OK\r\n\r\n');
-    return pipeline(client, connect(Number(port), NODE_ADDRESS), client, () => undefined);
+    return pipeline(client, connect(Number(port), address), client, () => undefined);
   });
-  return useServer(server, 'http', 'proxy.test');
+  return useServer(new TestServer(server, 'http', 'proxy.test'));
 }
 
-function useServer(server: Server, scheme: string, name: string) {
-  const used: TestServer = { host: '', url: '', requests: [] };
-  const sockets = new Set<{ destroy(): void }>();
-  server.on('connection', (socket) => sockets.add(socket));
-  for (const event of ['request', 'connect']) server.on(event, ({ url }) => used.requests.push(url));
-  beforeAll(async () => {
-    await once(server.listen(0, NODE_ADDRESS), 'listening');
-    used.host = `${name}:${(server.address() as AddressInfo).port}`;
-    used.url = `${scheme}://${used.host}`;
-  });
-  beforeEach(() => void (used.requests = []));
-  afterAll(() => {
-    server.close();
-    sockets.forEach((socket) => socket.destroy());
-  });
-  return used;
+/** What a proxy was asked for, once each, apart from GitHub. */
+export function besidesGitHub({ requests }: TestServer) {
+  return [...new Set(requests)].filter((host) => !GITHUB_ADDRESSES.includes(host.split(':')[0]));
 }
 
-/** A step that prints which of curl, git and Node can fetch from a site. */
-export function clientsThatReach({ url }: TestServer) {
-  return `exec 2>/dev/null
-    curl -sf ${url} && echo curl
-    git ls-remote ${url}/repository.git && echo git
-    node -e 'https.get("${url}", () => process.exit())' && echo node
-    true`;
+function useServer(server: TestServer) {
+  beforeAll(() => server.start());
+  beforeEach(() => void (server.requests = []));
+  afterAll(() => server.stop());
+  return server;
 }
-
-/** A step that calls the API server as a client in a pod does. */
-export const CALL_API_SERVER =
-  'curl -sSf --cacert /var/run/secrets/kubernetes.io/serviceaccount/ca.crt https://$KUBERNETES_SERVICE_HOST/version';

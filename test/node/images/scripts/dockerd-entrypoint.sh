@@ -13,6 +13,16 @@ certify() {
   cp "$DOCKER_TLS_CERTDIR/ca/cert.pem" "$folder/ca.pem"
 }
 
+# Debian's Docker 26 idles for a second after it starts containerd. Later releases, as in the real image, do not.
+start_containerd() {
+  state=/var/run/docker/containerd
+  containerd_socket=$state/containerd.sock
+  rm -f "$containerd_socket"
+  containerd --config=/etc/containerd/docker.toml --root=/var/lib/docker/containerd --state="$state/daemon" \
+    --address="$containerd_socket" &
+  until [ -S "$containerd_socket" ]; do sleep 0.01; done
+}
+
 # Given only flags, it listens on TCP as well.
 case ${1:--} in -*)
   if [ -n "$DOCKER_TLS_CERTDIR" ]; then
@@ -38,7 +48,13 @@ if [ "$1" = dockerd ]; then
     # The real image lets anyone write to /run/user, and makes a network with /dev/net/tun, which the node lacks.
     export XDG_RUNTIME_DIR="/tmp/run-$(id -u)"
     mkdir -p "$XDG_RUNTIME_DIR" "$HOME/.local/share/docker"
-    set -- rootlesskit --net=host --copy-up=/etc --copy-up=/run "$@" --bridge=none --iptables=false --ip-forward=false
+    # That network has a resolv.conf of its own, with no search path.
+    set -- rootlesskit --net=host --copy-up=/etc --copy-up=/run \
+      sh -ec 'servers=$(grep ^nameserver /etc/resolv.conf); rm /etc/resolv.conf; echo "$servers" >/etc/resolv.conf; exec "$@"' \
+      sh "$@" --bridge=none --iptables=false --ip-forward=false
+  else
+    start_containerd
+    set -- "$@" --containerd="$containerd_socket"
   fi
   set -- docker-init -- "$@"
 fi

@@ -1,4 +1,5 @@
 #!/bin/bash
-# Stands in for the start of garo's image, which does not wait for Docker.
-: "${RUNNER_TOKEN:?}" "${GH_ORG:?}"
+# Stands in for the start of the image that garo's authors made.
+set -e
+./config.sh --unattended --replace --url "$GH_API_ENDPOINT/$GH_ORG${GH_REPO:+/$GH_REPO}" --token "$RUNNER_TOKEN"
 exec ./run.sh

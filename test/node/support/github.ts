@@ -1,0 +1,17 @@
+import { PUBLIC_CERTIFICATE } from './servers';
+import { ActionsService } from '../../e2e/support/actions-service';
+import { GITHUB_ADDRESSES } from '../machine/addresses';
+
+/** Starts the stand-in for GitHub where pods reach it. Their images trust the default certificate. */
+export async function startGitHub(certificate = PUBLIC_CERTIFICATE) {
+  const github = new ActionsService(certificate);
+  for (const address of GITHUB_ADDRESSES) {
+    try {
+      await github.start(address, 443);
+      return github;
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'EADDRINUSE') throw error;
+    }
+  }
+  throw new Error('every address for GitHub is in use');
+}
