@@ -2,12 +2,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { getOrAdd, groupBy } from './collections';
 import { BUILT_IN } from './kinds';
 import { ClusterOptions, Kubectl } from './kubectl';
-import { FORBIDDEN, isRefusal, NOT_FOUND, Refusal, refusalsOf } from './kubectl-errors';
+import { DENIED_BY_POLICY, FORBIDDEN, isRefusal, NOT_FOUND, Refusal, refusalsOf } from './kubectl-errors';
 import { KubeObject, ObjectType, reference, referenceTo, target } from './objects';
 import { Kind } from '../upstream';
 import { showProgress } from './progress';
 
 const FIRST_CONTACT_SECONDS = 45;
+/** The API server notices within a second that a policy, or a pool that a policy waits for, has gone. */
+const POLICY_DELAY_SECONDS = 5;
 const PAGE_SIZE = 10_000;
 
 export interface ListOptions {
@@ -97,7 +99,16 @@ export class Cluster {
 
   /** Starts the deletion, and does not wait for finalizers. */
   public async delete(objects: readonly KubeObject[]): Promise<void> {
-    await this.send(['delete', '--ignore-not-found', '--wait=false'], objects.map(referenceTo));
+    const deadline = Date.now() + POLICY_DELAY_SECONDS * 1000;
+    for (;;) {
+      try {
+        await this.send(['delete', '--ignore-not-found', '--wait=false'], objects.map(referenceTo));
+        return;
+      } catch (error) {
+        if (!isRefusal(error, DENIED_BY_POLICY) || Date.now() > deadline) throw error;
+        await sleep(500);
+      }
+    }
   }
 
   /** Passes over objects that have gone. */

@@ -1,7 +1,19 @@
 import { groupOf, isA, KubeObject, ObjectType, reference } from './objects';
-import { defineKind, FACTS, FAMILIES, Family, Kind, RBAC } from '../upstream';
+import {
+  ADMISSION_API,
+  ADMISSION_POLICY,
+  defineKind,
+  FACTS,
+  FAMILIES,
+  Family,
+  GUARD_LABEL,
+  Kind,
+  POLICY_BINDING,
+} from '../upstream';
+import * as core from '../upstream/core-kinds';
 import { NAME_LABEL, RUNNER, RUNNER_DEPLOYMENT, RUNNER_REPLICA_SET, RUNNER_SET } from '../upstream/legacy';
 
+export * from '../upstream/core-kinds';
 export { GARO_POOL } from '../upstream/garo';
 export { AUTOSCALER, RUNNER, RUNNER_DEPLOYMENT, RUNNER_REPLICA_SET, RUNNER_SET } from '../upstream/legacy';
 export { EPHEMERAL_RUNNER, EPHEMERAL_RUNNER_SET, LISTENER, SCALE_SET } from '../upstream/scale-set';
@@ -11,32 +23,21 @@ export function resourceOf(kind: Kind): string {
   return [kind.plural, groupOf(kind)].filter(Boolean).join('.');
 }
 
-export const RBAC_API = `${RBAC}/v1`;
-const ADMISSION_API = 'admissionregistration.k8s.io/v1';
-
-export const NAMESPACE = defineKind('v1', 'Namespace', false);
-export const POD = defineKind('v1', 'Pod');
-export const SECRET = defineKind('v1', 'Secret');
-export const CONFIG_MAP = defineKind('v1', 'ConfigMap');
-export const SERVICE_ACCOUNT = defineKind('v1', 'ServiceAccount');
-export const DEPLOYMENT = defineKind('apps/v1', 'Deployment');
-export const STATEFUL_SET = defineKind('apps/v1', 'StatefulSet');
-export const ENDPOINT_SLICE = defineKind('discovery.k8s.io/v1', 'EndpointSlice');
-export const ROLE = defineKind(RBAC_API, 'Role');
-export const ROLE_BINDING = defineKind(RBAC_API, 'RoleBinding');
-export const CLUSTER_ROLE = defineKind(RBAC_API, 'ClusterRole', false);
-export const CLUSTER_ROLE_BINDING = defineKind(RBAC_API, 'ClusterRoleBinding', false);
-export const CRD = defineKind('apiextensions.k8s.io/v1', 'CustomResourceDefinition', false);
 export const WEBHOOK_CONFIGURATIONS = [
   defineKind(ADMISSION_API, 'MutatingWebhookConfiguration', false),
   defineKind(ADMISSION_API, 'ValidatingWebhookConfiguration', false),
 ];
 
 /** Every cluster serves these, so asking about them would only cost a kubectl call. */
-export const BUILT_IN: readonly Kind[] = [
-  ...[NAMESPACE, POD, SECRET, CONFIG_MAP, SERVICE_ACCOUNT, DEPLOYMENT, STATEFUL_SET, ENDPOINT_SLICE],
-  ...[ROLE, ROLE_BINDING, CLUSTER_ROLE, CLUSTER_ROLE_BINDING, CRD, ...WEBHOOK_CONFIGURATIONS],
-];
+export const BUILT_IN: readonly Kind[] = [...Object.values(core), ...WEBHOOK_CONFIGURATIONS];
+
+/** A binding does nothing without its policy, so this is the order in which to apply them. */
+export const GUARD_KINDS = [ADMISSION_POLICY, POLICY_BINDING];
+
+/** One of a controller's admission policies or bindings, and none of the user's own. */
+export function isGuard(object: KubeObject): boolean {
+  return isA(object, ...GUARD_KINDS) && object.metadata.labels?.[GUARD_LABEL] !== undefined;
+}
 
 export const CERTIFICATE = defineKind('cert-manager.io/v1', 'Certificate');
 export const ISSUER = defineKind('cert-manager.io/v1', 'Issuer');
@@ -73,5 +74,5 @@ export function legacySettingsOf({ spec }: KubeObject): KubeObject['spec'] {
 
 /** Deleting one of these would also delete whatever else it holds, so no command does. */
 export function isLasting(object: KubeObject): boolean {
-  return isA(object, CRD, NAMESPACE);
+  return isA(object, core.CRD, core.NAMESPACE);
 }

@@ -9,6 +9,7 @@ export class Refusal extends Error {
 }
 
 export const FORBIDDEN = /\(Forbidden\)|is forbidden/;
+export const DENIED_BY_POLICY = /ValidatingAdmissionPolicy '.*' denied request/;
 export const NOT_FOUND = /\(NotFound\)/;
 export const WEBHOOK_DOWN = /failed calling webhook/;
 
@@ -30,7 +31,7 @@ const UNREACHABLE = /Unable to connect to the server|connection to the server .*
 const NOT_LOGGED_IN = /must be logged in|\(Unauthorized\)|provide credentials/;
 const STARTS_MESSAGE = /\n(?=Error from server|The \S+ ".*" is invalid|error: |resource mapping not found)/;
 const SHORTEST_SECRET = 4;
-const LONGEST_REASON = 600;
+const LONGEST_REASON = 1000;
 
 export function explainFailure(stderr: string, sent: readonly KubeObject[]): Error {
   const lines = stderr.split(/\r?\n/).filter((line) => line && !LOG_LINE.test(line));

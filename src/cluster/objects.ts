@@ -1,6 +1,9 @@
 import type { PodSpec } from '../k8s';
 import { someOf, unique } from './collections';
 import { isMapping, Mapping, setKey } from '../manifests/values';
+import { groupOf } from '../upstream';
+
+export { groupOf };
 
 export type Labels = Readonly<Record<string, string>>;
 
@@ -47,10 +50,6 @@ export function withoutNulls<T>(value: T): T {
     if (value[key] !== null && value[key] !== undefined) setKey(copy, key, withoutNulls(value[key]));
   }
   return copy as T;
-}
-
-export function groupOf({ apiVersion }: { readonly apiVersion: string }): string {
-  return apiVersion.includes('/') ? apiVersion.split('/')[0] : '';
 }
 
 export function qualifiedName({ metadata: { namespace, name } }: KubeObject): string {

@@ -3,7 +3,8 @@ import { Cluster, unlessForbidden } from './cluster';
 import { liveObjects } from './fleet';
 import { describeHazard, Hazard } from './hazard';
 import { SCALE_SET } from './kinds';
-import { identityOf, isA, isTerminating, KubeObject, namespacesOf, titleOf, titlesOf } from './objects';
+import { identityOf, isA, isTerminating, KubeObject, namespacesOf, target, titleOf, titlesOf } from './objects';
+import { asApplied } from './plan/stored';
 import { retirementArguments, scaleSetEdits, scaleSetTitle, sharedScaleSets } from './scale-sets';
 
 /** The stored pools of all namespaces or, for a user who may not list those, of the namespaces of `pools`. */
@@ -18,21 +19,39 @@ async function storedBeside(
   return { stored: nearby ?? (await cluster.get(pools)), isComplete: false };
 }
 
-/** For `apply`: refuses a second pool for a scale set, and an edit that the controller cannot follow. */
+/** For `apply`: refuses a second pool for a scale set, and an edit that the controller cannot follow. Gives those pools. */
 export async function checkScaleSets(
   cluster: Cluster,
   objects: readonly KubeObject[],
   verdict: Verdict,
   adopt: boolean,
-): Promise<void> {
+): Promise<KubeObject[]> {
   const wanted = objects.filter((object) => isA(object, SCALE_SET));
   const { stored, isComplete } = await storedBeside(cluster, wanted);
   if (!isComplete) {
     verdict.warnings.push('you may not list pools in all namespaces, so one with the same runsOn may go unnoticed.');
   }
   const { hazards, warnings } = scaleSetHazards(stored, wanted, adopt);
+  hazards.push(...leftoverMinimumHazards(stored, wanted));
   verdict.problems.push(...hazards.map(describeHazard));
   verdict.warnings.push(...warnings);
+  return hazards.flatMap((hazard) => hazard.objects);
+}
+
+/** An apply leaves alone the `minRunners` that a schedule has set on a live pool, and may lower `maxRunners` below it. */
+export function leftoverMinimumHazards(live: readonly KubeObject[], wanted: readonly KubeObject[]): Hazard[] {
+  const before = new Map(live.map((pool) => [identityOf(pool), pool]));
+  return wanted.flatMap((pool) => {
+    const old = isA(pool, SCALE_SET) && pool.spec?.minRunners === undefined && before.get(identityOf(pool));
+    const [least, most] = [old && old.spec?.minRunners, pool.spec?.maxRunners];
+    if (!old || !(least > most) || most === old.spec.maxRunners) return [];
+    if (asApplied(old, pool).spec.minRunners !== undefined) return [];
+    return {
+      objects: [pool],
+      problem: `${titleOf(pool)} would keep the minRunners (${least}) that a schedule set, above its maxRunners (${most}), and so lose its listener.`,
+      safeWay: `Lower it first: kubectl patch ${target(pool).join(' ')} --type=merge -p '{"spec":{"minRunners":0}}'`,
+    };
+  });
 }
 
 /** What is wrong with applying `wanted` over `stored`. Objects of other kinds are passed over. */

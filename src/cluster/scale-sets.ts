@@ -3,11 +3,9 @@ import { groupBy, unique } from './collections';
 import { SCALE_SET } from './kinds';
 import { identityOf, isA, KubeObject, target } from './objects';
 import { scopeOf } from './scope';
-import { REGISTERED, SCALE_SET_ID_ANNOTATION, VERSION_LABEL } from '../upstream/scale-set';
+import { REGISTERED, RETIRED, SCALE_SET_ID_ANNOTATION, VERSION_LABEL } from '../upstream/scale-set';
 
 // Which scale set in GitHub a pool stands for. Nothing here asks a cluster: pools may be manifests or live objects.
-
-const RETIRED = 'retired';
 
 export function runnerGroupOf({ spec }: KubeObject): string {
   return String(spec?.runnerGroup || 'default').toLowerCase();

@@ -1,4 +1,6 @@
+export * from './admission';
 export * from './changes';
+export * from './core-kinds';
 export * from './credentials';
 export * from './families';
 export * from './images';

@@ -8,3 +8,8 @@ export interface Kind {
 export function defineKind(apiVersion: string, kind: string, namespaced = true): Kind {
   return { apiVersion, kind, plural: `${kind.toLowerCase()}s`, namespaced };
 }
+
+/** The core API group is ''. */
+export function groupOf({ apiVersion }: { readonly apiVersion: string }): string {
+  return apiVersion.includes('/') ? apiVersion.split('/')[0] : '';
+}

@@ -31,3 +31,9 @@ export function releaseOfTag(tag = ''): string | undefined {
 export function releaseOfImage(image: string | undefined): string | undefined {
   return releaseOfTag(tagOf(image));
 }
+
+/** 30 for a cluster's version as people and clouds write it: `1.30`, `v1.30.2` or `1.30.2-eks-1`. */
+export function kubernetesMinorOf(version = ''): number | undefined {
+  const minor = /^v?1\.(\d{2,3})(?:$|[.+-])/.exec(version)?.[1];
+  return minor ? Number(minor) : undefined;
+}

@@ -2,6 +2,7 @@ import { isIP } from 'node:net';
 import { Path, Report, show, within } from './problem';
 import { holdsToken } from './tokens';
 import { ResourceMeta } from '../apis/resource';
+import { kubernetesMinorOf } from '../upstream';
 
 /** A rule of Kubernetes for a kind of text. */
 export interface TextFormat {
@@ -27,6 +28,11 @@ export const DNS_LABEL = format(
   63,
   `lower-case letters, digits and "-", ${ENDS}`,
 );
+export const KUBERNETES_VERSION: TextFormat = {
+  what: 'version',
+  test: (text) => kubernetesMinorOf(text) !== undefined,
+  fix: 'write it like "1.30"',
+};
 export const OBJECT_NAME = format(
   'object name',
   /^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$/,

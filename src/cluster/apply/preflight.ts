@@ -2,7 +2,7 @@ import { definitionOf, servedAmong } from '../bundle';
 import { Cluster, Log } from '../cluster';
 import { describeHazard } from '../hazard';
 import { CRD, POOL_KINDS, SCALE_SET } from '../kinds';
-import { groupOf, isA, isTerminating, KubeObject, titlesOf } from '../objects';
+import { groupOf, identityOf, isA, isTerminating, KubeObject, titlesOf } from '../objects';
 import { Ownership } from '../ownership';
 import { checkPods } from '../pods/admission';
 import { PlannedPod } from '../pods/templates';
@@ -48,11 +48,16 @@ export async function preflight(
   const judgeable = (await servedAmong(cluster, objects)).filter(
     (object) => !absentNamespaces.has(object.metadata.namespace!) && !definitionOf(object, changed),
   );
-  await rehearse(cluster, judgeable, verdict);
+  // The guards would only refuse these pools again, in other words.
+  const refused = new Set((await checkScaleSets(cluster, objects, verdict, adopt)).map(identityOf));
+  await rehearse(
+    cluster,
+    judgeable.filter((object) => !refused.has(identityOf(object))),
+    verdict,
+  );
   await checkRights(cluster, objects, judgeable, ownership, verdict);
   await checkNeeds(cluster, objects, absentNamespaces, verdict);
   checkNotTerminating(live, verdict);
-  await checkScaleSets(cluster, objects, verdict, adopt);
   const laterPods = await checkPods(cluster, objects, verdict);
 
   const handover = await planHandover(cluster, objects, verdict);

@@ -1,4 +1,4 @@
-import { EXTERNAL_SECRETS } from '../../upstream';
+import { ADMISSION_POLICY, EXTERNAL_SECRETS } from '../../upstream';
 import { definitionOf, servedAmong } from '../bundle';
 import { Cluster, unlessForbidden } from '../cluster';
 import { groupBy, someOf, unique } from '../collections';
@@ -22,6 +22,7 @@ import { Verdict } from './verdict';
 const PROVIDERS: Readonly<Record<string, string>> = {
   'cert-manager.io':
     'Install cert-manager first, or give the controller a certificate of your own with WebhookCertificate.',
+  [groupOf(ADMISSION_POLICY)]: "The guards need Kubernetes 1.30. Set the controller's kubernetesVersion.",
   [EXTERNAL_SECRETS]: INSTALL_OPERATOR,
   'monitoring.coreos.com': 'Install the Prometheus Operator first, or turn the monitors off.',
 };

@@ -37,6 +37,7 @@ export function planSteps(
     // kubectl apply leaves a field alone unless the manifest has it, and this one would stay at zero.
     stopped.has(identityOf(object)) ? { ...object, spec: { replicas: 1, ...object.spec } } : object,
   );
+  const guards = kinds.GUARD_KINDS.flatMap((kind) => take((object) => isA(object, kind) && kinds.isGuard(object)));
   const bindings = ofKind(kinds.ROLE_BINDING, kinds.CLUSTER_ROLE_BINDING);
   const supporting = [...ofKind(kinds.NAMESPACE), ...rest, ...bindings];
   const scaleSetControllers = controllers.filter(isScaleSetController);
@@ -51,6 +52,7 @@ export function planSteps(
       ...step,
       run: () => step.run().then(() => checkPodsAgain(cluster, handover.laterPods, report)),
     })),
+    ...applying('Apply the guards', guards),
     ...awaitingSync(cluster, supporting, report),
     ...awaitingRevocation(cluster, handover),
     ...applying(`Apply ${count(early.length, 'pool')} while no controller runs`, early),

@@ -77,7 +77,7 @@ export async function planRemoval(
   await checkCanFinish(cluster, pools, staying).catch(async () =>
     checkCanFinish(cluster, await cluster.get(pools), staying),
   );
-  return { steps: removalSteps(cluster, pools, doomed, ways), kept };
+  return { steps: removalSteps(cluster, pools, doomed, controllersAmong(staying).length > 0, ways), kept };
 }
 
 async function checkCanFinish(
@@ -101,7 +101,8 @@ async function checkCanFinish(
   if (abandoned.length) {
     throw new Error(
       `nothing was deleted: no running controller watches ${titlesOf(abandoned)}, which would hang on finalizers. ` +
-        'Apply or start the controller first.',
+        'Apply or start the controller first. If it is gone for good, delete the pools with "kubectl delete --wait=false ' +
+        '--cascade=foreground", and follow "actions-runners doctor".',
     );
   }
 

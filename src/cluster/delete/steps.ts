@@ -20,10 +20,12 @@ export interface Ways {
   readonly removeRest: Action;
 }
 
+/** With `hasSuccessor`, another controller serves the pools that stay, and the guards of the old one would keep it. */
 export function removalSteps(
   cluster: Cluster,
   fleet: readonly KubeObject[],
   others: readonly KubeObject[],
+  hasSuccessor: boolean,
   ways: Ways = { garoJobs: 'which cancels running jobs', drainGaro, removeRest },
 ): Step[] {
   const autoscalers = fleet.filter((object) => isA(object, kinds.AUTOSCALER));
@@ -34,10 +36,12 @@ export function removalSteps(
   const workloads = [...kinds.WEBHOOK_CONFIGURATIONS, kinds.DEPLOYMENT].flatMap((kind) =>
     others.filter((object) => isA(object, kind)),
   );
-  const rest = others.filter((object) => !workloads.includes(object)).reverse();
+  const guards = others.filter(kinds.isGuard).reverse();
+  const rest = others.filter((object) => !workloads.includes(object) && !kinds.isGuard(object)).reverse();
 
   const step = (title: string, batch: readonly KubeObject[], run: Action, isListed = true): Step[] =>
     batch.length ? [{ title, objects: isListed ? batch : undefined, run: () => run(cluster, batch) }] : [];
+  const removingGuards = step('Delete the guards', guards, remove);
   return [
     ...step(`Delete ${count(autoscalers.length, 'autoscaler')}`, autoscalers, remove),
     ...step(
@@ -48,8 +52,10 @@ export function removalSteps(
     ),
     ...step(`Delete the pods of ${count(garo.length, 'garo pool')}, ${ways.garoJobs}`, garo, ways.drainGaro, false),
     ...step(`Delete ${count(pools.length, 'pool')}, and wait for the controller to clean up`, pools, removePools),
+    ...(hasSuccessor ? removingGuards : []),
     ...step('Delete the controllers, and wait for their pods', workloads, removeWorkloads),
     ...step(`Delete ${count(rest.length, 'other object')}`, rest, ways.removeRest),
+    ...(hasSuccessor ? [] : removingGuards),
   ];
 }
 

@@ -5,7 +5,7 @@ import { releaseArguments } from '../cluster';
 import { groupBy } from '../collections';
 import { isReady } from '../controllers';
 import * as kinds from '../kinds';
-import { identityOf, isA, isTerminating, KubeObject, reference, secondsSince, titlesOf } from '../objects';
+import { identityOf, isA, isTerminating, KubeObject, reference, secondsSince, target, titlesOf } from '../objects';
 import { ClusterFinding } from './finding';
 import { isOrphan } from './garo-checks';
 import { Survey } from './survey';
@@ -56,14 +56,41 @@ export function* checkFinalizers(survey: Survey): Generator<ClusterFinding> {
   for (const group of groupBy(stuck, ({ object, diagnosis }) => `${object.metadata.namespace} ${diagnosis}`).values()) {
     const objects = group.map(({ object }) => object);
     const { cause, fix } = DIAGNOSES[group[0].diagnosis];
+    const parts = group[0].diagnosis === 'noController' ? objects.flatMap((pool) => removingParts(survey, pool)) : [];
     yield {
       code: 'stuck-on-finalizer',
       subject: titlesOf(objects),
       cause: `Deleted at ${objects[0].metadata.deletionTimestamp}, but held by the finalizer ${runnerFinalizersOf(objects[0])[0]}: ${cause}.`,
       fix,
-      commands: objects.map((object) => survey.kubectl.command(...releaseArguments(object, isRunnerFinalizer))),
+      commands: [...parts, ...objects.map(releasing)].map((args) => survey.kubectl.command(...args)),
     };
   }
+}
+
+function releasing(object: KubeObject): string[] {
+  return releaseArguments(object, isRunnerFinalizer);
+}
+
+/**
+ * The kubectl arguments that do what the controller would for a deleted scale set, but for GitHub's side. Each part
+ * is released before its owner is deleted. A part that is being deleted has its own command.
+ */
+function removingParts(survey: Survey, pool: KubeObject): string[][] {
+  if (!isA(pool, kinds.SCALE_SET)) return [];
+  const made = survey
+    .all(kinds.EPHEMERAL_RUNNER, kinds.EPHEMERAL_RUNNER_SET, kinds.LISTENER)
+    .filter((part) => survey.poolOf(part) === pool && !isTerminating(part));
+  // A listener's rights are in the pool's namespace, so it cannot own them.
+  const rights = made
+    .filter((part) => isA(part, kinds.LISTENER))
+    .flatMap(({ metadata }) =>
+      [kinds.ROLE_BINDING, kinds.ROLE].map((kind) => reference(kind, metadata.name, pool.metadata.namespace)),
+    );
+  const held = releasedWith(pool).flatMap((part) => survey.find(part) ?? []);
+  return [
+    ...[...made, ...held].filter((part) => runnerFinalizersOf(part).length).map(releasing),
+    ...[...made, ...rights].map((part) => ['delete', ...target(part), '--ignore-not-found', '--wait=false']),
+  ];
 }
 
 function diagnose(survey: Survey, object: KubeObject, claimant?: KubeObject): keyof typeof DIAGNOSES | undefined {

@@ -53,6 +53,7 @@ export type FindingCode =
   | 'github-unreachable'
   // Notes.
   | 'pool-full'
+  | 'unguarded'
   | 'controller-unseen'
   | 'github-group-limited'
   | 'github-unchecked';

@@ -9,6 +9,7 @@ import { checkExternalSecrets } from './external-secret-checks';
 import { checkFinalizers } from './finalizer-checks';
 import { ClusterFinding } from './finding';
 import { checkOrphans, checkStalePods } from './garo-checks';
+import { checkGuards } from './guard-checks';
 import { checkHookRights } from './hook-checks';
 import { checkKeptSecrets } from './kept-secret-checks';
 import { checkGaroCredentials, checkNeeds } from './need-checks';
@@ -64,7 +65,7 @@ const POOL_CHECKS: Check[] = [
   checkPods,
   checkOrphans,
 ];
-const CHECKS = [...POOL_CHECKS, checkStalePods, checkFinalizers, checkKeptSecrets, checkCapacity];
+const CHECKS = [...POOL_CHECKS, checkStalePods, checkFinalizers, checkKeptSecrets, checkCapacity, checkGuards];
 
 /** Changes nothing. */
 export async function diagnose(cluster: Cluster, options: DoctorOptions, report: Log): Promise<Diagnosis> {

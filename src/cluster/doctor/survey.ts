@@ -1,4 +1,4 @@
-import { FACTS, FAMILIES, Family, Kind } from '../../upstream';
+import { FACTS, FAMILIES, Family, GUARD_LABEL, Kind } from '../../upstream';
 import { Cluster, unlessForbidden } from '../cluster';
 import { groupBy, unique } from '../collections';
 import { Controller, controllersAmong, watches } from '../controllers';
@@ -9,6 +9,7 @@ import * as kinds from '../kinds';
 import { Kubectl } from '../kubectl';
 import { Need, needsOf } from '../needs';
 import { ancestry, identityOf, isA, isTerminating, KubeObject, namespacesOf, reference, titleOf } from '../objects';
+import { isFromLibrary } from '../ownership/marks';
 import { quoting } from './quote';
 import { poolNamedBy } from './runners';
 import { legacyWebhooksOf } from './webhooks';
@@ -48,6 +49,8 @@ export class Survey {
   public families: Family[] = [];
   public needs: Need[] = [];
   public secretSources!: SecretSources;
+  /** The admission policies and bindings of this library. Unset if the user may not list them. */
+  public guards?: KubeObject[];
   private owners = ancestry([]);
   private podsByPool = new Map<KubeObject | undefined, KubeObject[]>();
   private partsByPool = new Map<KubeObject | undefined, KubeObject[]>();
@@ -206,6 +209,7 @@ export class Survey {
       this.readIn(kinds.CONFIG_MAP, namespacesOf(configMaps)),
       this.readCrds(),
       this.readWebhooks(),
+      this.readGuards(),
     ]);
     const missing = this.needs.map(({ needed }) => needed).filter((one) => isA(one, kinds.SECRET) && this.lacks(one));
     const synced = this.all(kinds.SECRET).filter(isSynced);
@@ -218,6 +222,15 @@ export class Survey {
       this.cluster.get(inUse.map((kind) => reference(kinds.CRD, kinds.resourceOf(kind)))),
     );
     this.record(kinds.CRD, EVERYWHERE, crds);
+  }
+
+  /** They only lead to a note, so a refusal is not among `unseen`. */
+  private async readGuards(): Promise<void> {
+    if (!this.controllers.some(({ deployment }) => isFromLibrary(deployment))) return;
+    const lists = kinds.GUARD_KINDS.map(async (kind) =>
+      (await this.cluster.served(kind)) ? this.cluster.list(kind, { labelSelector: GUARD_LABEL }) : [],
+    );
+    this.guards = (await unlessForbidden(Promise.all(lists)))?.flat();
   }
 
   private async readWebhooks(): Promise<void> {

@@ -24,7 +24,7 @@ import { appliersOf, isFromLibrary } from '../ownership/marks';
 import { findLeftovers } from '../prune/leftovers';
 import { namesOf } from '../prune/marks';
 import { findRecord } from '../prune/record';
-import { scaleSetHazards } from '../scale-set-guards';
+import { leftoverMinimumHazards, scaleSetHazards } from '../scale-set-guards';
 
 export interface ClusterPlanOptions {
   readonly ownership: readonly Ownership[];
@@ -66,6 +66,7 @@ export async function planFromCluster(
     sides,
     [
       ...edits,
+      ...leftoverMinimumHazards(live, objects),
       ...(adopt ? [] : ownerHazards(sides, ownership, edits)),
       ...(await crdHazards(cluster, sides)),
       ...removalHazards(sides),

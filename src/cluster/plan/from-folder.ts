@@ -18,7 +18,7 @@ import * as kinds from '../kinds';
 import { isA, KubeObject, reference, titleOf } from '../objects';
 import { scaleSetHazards } from '../scale-set-guards';
 
-const KNOWN = [...kinds.BUILT_IN, ...kinds.RUNNER_KINDS];
+const KNOWN = [...kinds.BUILT_IN, ...kinds.GUARD_KINDS, ...kinds.RUNNER_KINDS];
 
 /** With no cluster to ask, a kind that we do not know has a namespace if its manifest names one. */
 export const OFFLINE: Placement = {

@@ -13,6 +13,7 @@ import {
   checkText,
   checkTexts,
   DNS_LABEL,
+  KUBERNETES_VERSION,
   OBJECT_NAME,
   REGISTRY,
 } from '../../validation/formats';
@@ -26,6 +27,7 @@ export function checkControllerProps(props: ControllerProps, name: string, conta
   checkText(props.namespace, DNS_LABEL, ['namespace'], report);
   checkTexts(props.poolNamespaces, DNS_LABEL, ['poolNamespaces'], report);
   checkText(props.imageRegistry, REGISTRY, ['imageRegistry'], report);
+  checkText(props.kubernetesVersion, KUBERNETES_VERSION, ['kubernetesVersion'], report);
   if (props.podDisruptionBudget) checkBudget(props.podDisruptionBudget, within(report, 'podDisruptionBudget'));
   checkLabels(props.selector, ['selector'], report);
   if (props.selector && !Object.values(props.selector).some(Boolean)) {

@@ -46,7 +46,7 @@ export interface ControllerProps extends PodProps, ResourceMeta {
    */
   readonly createNamespace?: boolean;
   /**
-   * More namespaces to emit, for pools.
+   * More namespaces to emit, for pools. The guards cover them, also for pools of other apps.
    * @default - none
    */
   readonly poolNamespaces?: string[];
@@ -60,6 +60,17 @@ export interface ControllerProps extends PodProps, ResourceMeta {
    * @default - protected from pruning
    */
   readonly crdOptions?: CrdOptions;
+  /**
+   * Whether to emit admission policies, with which the API server refuses changes that would lose a pool or a job.
+   * @default - true, unless `kubernetesVersion` is below 1.30, or nothing else needs cluster rights: a scale-set
+   * controller with `watchNamespace` and `includeCrds: false`
+   */
+  readonly guards?: boolean;
+  /**
+   * The cluster's version, such as `1.29`. Before 1.30 there are no admission policies, and so no `guards`.
+   * @default - 1.30 or later
+   */
+  readonly kubernetesVersion?: string;
   /**
    * A mirror, such as `registry.example.com/mirror`, to take the place of the host in every default image of the
    * controller and its pools. An image that you name is left as it is.

@@ -1,5 +1,6 @@
 import { ApiObject, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
+import { garoPolicies } from './guards';
 import {
   checkWatchedAndServer,
   GaroOperatorAttributes,
@@ -24,6 +25,8 @@ import { addDeployment, credentialsAnnotation } from '../common/deployment';
 import { addBudget } from '../common/disruption-budget';
 import { account, emitterFor } from '../common/emitter';
 import { AuthSupport } from '../common/github-auth';
+import { objectsIn } from '../common/guards/controller';
+import { addGuards } from '../common/guards/guards';
 import { addServiceMonitor, checkServiceMonitor } from '../common/monitors';
 import { inRegistry, nameFromId } from '../common/names';
 import { envOf, mainContainerOf, templateOf } from '../common/pod-props';
@@ -82,6 +85,7 @@ export class GaroOperator extends Construct implements IGaroOperator {
       Object.fromEntries(Object.entries(garo.APP_VARIABLES).map(([key, variable]) => [variable, inline[key]]));
     if (secretData) emitter.secret('Secret', props.authSecretName ?? name, secretData);
     props.auth?._addExternalSecret(emitter, { ...garo.CREDENTIALS, name });
+    const needed = objectsIn(this);
     if (props.metrics) {
       const { serviceAnnotations: annotations, serviceMonitor } = props.metrics;
       const [service, port] = [nameFromId(`${name}-metrics`, 63), 'metrics'];
@@ -107,6 +111,12 @@ export class GaroOperator extends Construct implements IGaroOperator {
       templates: [own, templateOf(props, garo.CONTAINER)],
       meta: { labels: selector },
     });
+
+    const guarded = {
+      ...{ family: 'garo' as const, name, namespace, watched: this.watchNamespaces },
+      ...{ poolNamespaces: props.poolNamespaces, needs: [...needed, this.apiObject] },
+    };
+    addGuards(emitter, props, guarded, garoPolicies);
   }
 
   private containerOf({ auth, authSecretName, apiUrl, deleteEvictedPods }: GaroOperatorProps): k8s.Container {

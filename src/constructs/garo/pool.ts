@@ -16,6 +16,7 @@ import { validate, validateProps } from '../common/checks';
 import { indexPool } from '../common/claims';
 import { AuthSupport } from '../common/github-auth';
 import { POOL_WAVE } from '../common/gitops';
+import { guardPool } from '../common/guards/guards';
 import { JobAccess } from '../common/job-access';
 import { checkJobHooks } from '../common/job-hooks';
 import { Guard, orderAfter } from '../common/manifest';
@@ -95,6 +96,7 @@ export class GaroRunnerPool extends RunnerPoolBase {
     const meta = { annotations: { ...POOL_WAVE, ...props.annotations } };
     this.apiObject = emitter.add('Resource', `${API_VERSION}/GithubActionRunner`, name, { spec }, meta, afterPatches);
     orderAfter(this.apiObject, (controller as { apiObject?: ApiObject }).apiObject);
+    guardPool(this.apiObject, controller);
 
     this.runsOnLabels = selfHosted(props);
     this.runsOn = JSON.stringify(this.runsOnLabels);

@@ -5,6 +5,7 @@ import { ADMISSION_PORT, checkLegacyController } from './controller-checks';
 import { LegacyControllerProps } from './controller-props';
 import { ILegacyController, LegacyControllerAttributes, LegacyControllerReference } from './controller-reference';
 import { CONTROLLER_AUTH, credentialsEnv } from './credentials';
+import { legacyPolicies } from './guards';
 import { addProcess, selectorFor, suffixed } from './process';
 import { addControllerRbac } from './rbac';
 import { addServer, serversOf } from './server';
@@ -20,6 +21,8 @@ import { claim } from '../common/claims';
 import { addFoundation } from '../common/controller';
 import { flags } from '../common/deployment';
 import { account, Emitter, emitterFor } from '../common/emitter';
+import { objectsIn } from '../common/guards/controller';
+import { addGuards } from '../common/guards/guards';
 import { inRegistry, nameFromId } from '../common/names';
 import { watchedBy } from '../common/pool-setup';
 import { isApp } from '../common/start-checks';
@@ -104,8 +107,15 @@ export class LegacyController extends Construct implements ILegacyController {
       mounts,
       secretData,
     };
+    const needed = objectsIn(this);
     this.apiObject = addProcess(emitter, process, props, props);
     servers.forEach((server) => addServer(emitter, server, name, props));
+
+    const guarded = {
+      ...{ family: 'legacy' as const, name, namespace, watched: watchedBy(this) },
+      ...{ poolNamespaces: props.poolNamespaces, needs: [...needed, this.apiObject] },
+    };
+    addGuards(emitter, props, guarded, legacyPolicies);
   }
 
   /** Of two controllers with one Lease, only one would ever run. */

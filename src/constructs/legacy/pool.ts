@@ -28,6 +28,7 @@ import { validate, validateProps } from '../common/checks';
 import { clusterOf } from '../common/cluster-chart';
 import { account, Emitter, Meta } from '../common/emitter';
 import { ARGO_SYNC_WAVE, keptForRunners, POOL_WAVE } from '../common/gitops';
+import { guardPool } from '../common/guards/guards';
 import { checkJobPodsReached, JobAccess } from '../common/job-access';
 import { jobHooksTemplate } from '../common/job-hooks';
 import { Guard, orderAfter } from '../common/manifest';
@@ -112,6 +113,7 @@ export function addLegacyPool<Props extends LegacyPoolProps>(
   const inWave = (wave: object): Meta => ({ annotations: { ...wave, ...props.annotations } });
   const apiObject = emitter.add('Resource', `${API_VERSION}/${kind}`, name, body, inWave(POOL_WAVE), guard);
   orderAfter(apiObject, (controller as { apiObject?: ApiObject }).apiObject);
+  guardPool(apiObject, controller);
   const change = (over: PodTemplate): void => {
     const template = mergeTemplates(parts.template, over) as PoolParts['template'];
     const changed = withoutUnset(type.specOf({ ...parts, template }, props));

@@ -10,10 +10,15 @@ export const INJECT_TOKEN_LABEL = 'actions-runner-controller/inject-registration
 /** On a pod: the Secret with which the controller unregisters it. */
 export const POD_CREDENTIALS_ANNOTATION = 'actions-runner/github-api-creds-secret';
 
+/** Every runner's pod has this label, whatever its pool. */
+export const RUNNER_POD_LABEL = 'actions-runner';
+/** Holds a pod until the controller has removed its runner from GitHub. */
+export const RUNNER_POD_FINALIZER = 'actions.summerwind.dev/runner-pod';
+
 export const RESERVED_LABELS = [
   ...Object.values(NAME_LABEL),
   'runner-template-hash',
   'pod-template-hash',
-  'actions-runner',
+  RUNNER_POD_LABEL,
   INJECT_TOKEN_LABEL,
 ];

@@ -2,6 +2,8 @@ import { GROUP } from './kinds';
 
 /** The controller deletes a pool on which this label does not fit its own build; see `deletesPool`. */
 export const VERSION_LABEL = 'app.kubernetes.io/version';
+/** Our value of that label for a pool that has let go of its scale set. No controller registers it again. */
+export const RETIRED = 'retired';
 export const POOL_NAME_LABEL = `${GROUP}/scale-set-name`;
 export const POOL_NAMESPACE_LABEL = `${GROUP}/scale-set-namespace`;
 

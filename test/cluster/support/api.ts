@@ -4,7 +4,8 @@ import { Agent, request } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { ControlPlane } from '../../support/control-plane';
 
-const CLUSTER_SCOPED = /^(Namespace|Node|CustomResourceDefinition|Cluster\w+|\w+Class|\w+WebhookConfiguration)$/;
+const CLUSTER_SCOPED =
+  /^(Namespace|Node|CustomResourceDefinition|Cluster\w+|\w+Class|\w+WebhookConfiguration|\w+AdmissionPolicy\w*)$/;
 
 interface Located {
   apiVersion: string;

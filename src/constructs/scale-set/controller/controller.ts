@@ -1,6 +1,7 @@
 import { ApiObject, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import { registerFleet } from './fleet';
+import { scaleSetPolicies } from './guards';
 import { ImportedController } from './imported';
 import { IScaleSetController } from './interface';
 import { checkManager, imageOf, managerContainer, ManagerProps } from './manager';
@@ -29,6 +30,8 @@ import { addFoundation, checkControllerProps } from '../../common/controller';
 import { addDeployment } from '../../common/deployment';
 import { addBudget } from '../../common/disruption-budget';
 import { Emitter, MANAGED_BY } from '../../common/emitter';
+import { objectsIn } from '../../common/guards/controller';
+import { addGuards } from '../../common/guards/guards';
 import { nameFromId } from '../../common/names';
 import { templateOf } from '../../common/pod-props';
 import { watchedBy } from '../../common/pool-setup';
@@ -93,6 +96,7 @@ export class ScaleSetController extends Construct implements IScaleSetController
     const watched = [...watchedBy(this), ...teams.map((team) => team.namespace)];
     addFoundation(emitter, props, { group: 'scale-set', version, serviceAccountName, watched });
     addControllerRights(emitter, { name, version, serviceAccountName, watchNamespace, leaderElection });
+    const needed = objectsIn(this);
     teams.forEach((team) => addTeam(emitter, name, team, props.poolDefaults));
 
     const template = templateOf(props, CONTAINER);
@@ -122,7 +126,16 @@ export class ScaleSetController extends Construct implements IScaleSetController
     if (props.metrics) addMonitoring(emitter, { name, selector }, props.metrics);
     warnOfUnknownRelease(this, version, "that release's rights, and only the flags that you set");
 
-    const { imageRegistry, poolDefaults } = props;
+    const kubernetesVersion = props.kubernetesVersion ?? props.poolDefaults?.kubernetesVersion;
+    const needsClusterRights = !watchNamespace || props.includeCrds !== false;
+    const guarded = {
+      ...{ family: 'scale-set' as const, name, namespace, watched: watchedBy(this) },
+      ...{ poolNamespaces: [...watched, ...(props.poolNamespaces ?? [])], needs: [...needed, this.apiObject] },
+    };
+    addGuards(emitter, { guards: props.guards, kubernetesVersion }, guarded, scaleSetPolicies, needsClusterRights);
+
+    const { imageRegistry } = props;
+    const poolDefaults = kubernetesVersion ? { kubernetesVersion, ...props.poolDefaults } : props.poolDefaults;
     const owned = { deployment: this.apiObject, image, hasMetrics: !!props.metrics };
     registerFleet(this, { imageRegistry, poolDefaults, owned });
   }

@@ -13,7 +13,15 @@ import {
   POOL_SETTINGS,
   WORK_MOUNT,
 } from '../../../upstream/scale-set';
-import { checkMetadata, checkText, DNS_LABEL, keysSet, OBJECT_NAME, QUALIFIED_NAME } from '../../../validation/formats';
+import {
+  checkMetadata,
+  checkText,
+  DNS_LABEL,
+  keysSet,
+  KUBERNETES_VERSION,
+  OBJECT_NAME,
+  QUALIFIED_NAME,
+} from '../../../validation/formats';
 import { Report, show, within } from '../../../validation/problem';
 import { checkSupported, Use } from '../../../validation/releases';
 import { checkNotReserved } from '../../../validation/reserved-labels';
@@ -35,9 +43,7 @@ export function checkOptions(options: RunnerScaleSetOptions, version: string, re
   if (options.networkIsolation) checkIsolation(options.networkIsolation, within(report, 'networkIsolation'));
 
   const { kubernetesVersion, gpu, minRunnersSchedule } = options;
-  if (typeof kubernetesVersion === 'string' && !/^v?1\.\d{2,3}($|[.+-])/.test(kubernetesVersion)) {
-    report(['kubernetesVersion'], 'invalid', `(${show(kubernetesVersion)}) is not a version`, 'write it like "1.30"');
-  }
+  checkText(kubernetesVersion, KUBERNETES_VERSION, ['kubernetesVersion'], report);
   const device = gpu?.resourceName;
   if (typeof device === 'string' && !(device.includes('/') && QUALIFIED_NAME.test(device))) {
     const message = `(${show(device)}) is not a device`;

@@ -30,6 +30,7 @@ import { admitPods, PLAIN_JOB_POD } from '../../common/admission';
 import { validate, validateProps } from '../../common/checks';
 import { Emitter, Meta } from '../../common/emitter';
 import { keptForRunners, POOL_WAVE } from '../../common/gitops';
+import { guardPool } from '../../common/guards/guards';
 import { JobAccess } from '../../common/job-access';
 import { jsonFile, orderAfter } from '../../common/manifest';
 import { PodTemplate } from '../../common/pod-template';
@@ -104,6 +105,7 @@ export class RunnerScaleSet extends RunnerPoolBase {
     this.apiObject = emitter.add('Resource', type, this.name, body, poolMetaOf(pool), poolGuard(pool));
     const schedule = pool.minRunnersSchedule && addSchedule(emitter, pool, pool.minRunnersSchedule);
     orderAfter(this.apiObject, pool.fleet.owned?.deployment);
+    guardPool(this.apiObject, pool.controller, pool.kubernetesVersion);
 
     const tenant = { owner: this, controller: pool.fleet.owned && pool.controller };
     admitPods(pool.controller.namespace, { ...tenant, others: { listener: listenerTemplate } });

@@ -1,0 +1,127 @@
+import { ApiObject, Chart } from 'cdk8s';
+import { Construct, DependencyGroup, IConstruct } from 'constructs';
+import { GuardedController } from './controller';
+import { inNamespaces, matching, Policy, policySpecOf } from './policy';
+import {
+  ADMISSION_POLICY,
+  FACTS,
+  FIRST_MINOR_WITH_POLICIES,
+  GUARD_LABEL,
+  Kind,
+  kubernetesMinorOf,
+  POLICY_BINDING,
+} from '../../../upstream';
+import { Report, show } from '../../../validation/problem';
+import { validate } from '../checks';
+import { Emitter } from '../emitter';
+import { ARGO_SYNC_WAVE, FLUX_PRUNE } from '../gitops';
+import { ControllerProps } from '../props';
+
+const ID = 'Guards';
+
+type GuardProps = Pick<ControllerProps, 'guards' | 'kubernetesVersion'>;
+
+function hasPolicies(kubernetesVersion: string | undefined): boolean {
+  return (kubernetesMinorOf(kubernetesVersion) ?? Infinity) >= FIRST_MINOR_WITH_POLICIES;
+}
+
+function checkVersionAllows({ guards, kubernetesVersion }: GuardProps, report: Report): void {
+  if (!guards || hasPolicies(kubernetesVersion)) return;
+  const message = `(${show(kubernetesVersion)}) has no admission policies, and the controller's guards is true`;
+  report(['kubernetesVersion'], 'conflict', message, `remove guards, or use 1.${FIRST_MINOR_WITH_POLICIES} or later`);
+}
+
+/** A controller's admission policies and their bindings. */
+class Guards extends Construct {
+  private readonly emitter: Emitter;
+  private readonly prefix: string;
+  /** The namespaces in which pools are expected. One binding lists them, and sees those that are added later. */
+  private readonly known: string[] = [];
+  private readonly objects = new DependencyGroup();
+
+  constructor(
+    { scope, shared }: Emitter,
+    public readonly props: GuardProps,
+    { family, name, watched, poolNamespaces = [] }: GuardedController,
+    private readonly policies: Policy[],
+  ) {
+    super(scope, ID);
+    // Controllers that watch only some namespaces may share a name. No name or namespace has a dot.
+    const needsNamespace = watched.length && shared.namespace !== FACTS[family].DEFAULT_NAMESPACE;
+    this.prefix = [name, ...(needsNamespace ? [shared.namespace] : []), family].join('.');
+    const annotations = {
+      ...shared.annotations,
+      // Argo CD deletes the lowest wave last, and stops at a refusal. Flux goes on, and would succeed at its next try.
+      [ARGO_SYNC_WAVE]: String((Number(shared.annotations?.[ARGO_SYNC_WAVE]) || 0) - 1),
+      [FLUX_PRUNE]: 'disabled',
+    };
+    this.emitter = new Emitter(this, { ...shared, labels: { ...shared.labels, [GUARD_LABEL]: family }, annotations });
+
+    for (const policy of policies) {
+      this.add(ADMISSION_POLICY, policy.id, policySpecOf(policy, watched));
+      const where = policy.params?.namespaces ?? ['request'];
+      if (where.includes('controller')) this.bind(policy, shared.namespace);
+      if (!where.includes('request')) continue;
+      // The known namespaces have bindings of their own, and comparing with a pool twice would double the cost.
+      this.bind(policy, undefined, where.includes('known') ? matching(inNamespaces('NotIn', this.known)) : undefined);
+    }
+    for (const namespace of watched.length ? watched : [shared.namespace, ...poolNamespaces]) this.cover(namespace);
+  }
+
+  /** Compares requests with the pools of one more namespace. */
+  public cover(namespace: string): void {
+    if (this.known.includes(namespace)) return;
+    this.known.push(namespace);
+    for (const policy of this.policies) {
+      if (policy.params?.namespaces.includes('known')) this.bind(policy, namespace);
+    }
+  }
+
+  /**
+   * `kubectl delete -f` goes through a file in order, and no policy can hold a policy, so the guards must come last.
+   * cdk8s writes an object where the first construct that depends on it stands.
+   */
+  public moveToEndOfChart(): void {
+    const chart = Chart.of(this);
+    const id = `End-${this.node.addr}`;
+    chart.node.tryRemoveChild(id);
+    new Construct(chart, id).node.addDependency(this.objects);
+  }
+
+  private bind({ id, params }: Policy, namespace?: string, matchResources?: object): void {
+    const paramRef = params && { namespace, selector: params.selector ?? {}, parameterNotFoundAction: 'Allow' };
+    const spec = { policyName: `${this.prefix}.${id}`, validationActions: ['Deny'], paramRef, matchResources };
+    this.add(POLICY_BINDING, namespace ? `${id}.${namespace}` : id, spec);
+  }
+
+  private add({ apiVersion, kind }: Kind, name: string, spec: object): void {
+    this.objects.add(this.emitter.add(`${kind}-${name}`, `${apiVersion}/${kind}`, `${this.prefix}.${name}`, { spec }));
+  }
+}
+
+/** Adds the guards to the emitter's construct, unless the props decline them or the cluster is too old. */
+export function addGuards(
+  emitter: Emitter,
+  props: GuardProps,
+  controller: GuardedController,
+  policiesOf: (controller: GuardedController) => Policy[],
+  byDefault = true,
+): void {
+  validate(emitter.scope, (report) => checkVersionAllows(props, report));
+  if ((props.guards ?? byDefault) && hasPolicies(props.kubernetesVersion)) {
+    new Guards(emitter, props, controller, policiesOf(controller));
+  }
+}
+
+/** Tells the guards of a controller in this app about a pool. A pool that states an old cluster's version ends them. */
+export function guardPool(pool: ApiObject, controller: IConstruct, kubernetesVersion?: string): void {
+  const guards = controller.node.tryFindChild(ID);
+  if (!(guards instanceof Guards) || guards.node.root !== pool.node.root) return;
+  if (!hasPolicies(kubernetesVersion)) {
+    validate(pool.node.scope!, (report) => checkVersionAllows({ ...guards.props, kubernetesVersion }, report));
+    controller.node.tryRemoveChild(ID);
+    return;
+  }
+  guards.cover(pool.metadata.namespace!);
+  if (pool.chart === Chart.of(guards)) guards.moveToEndOfChart();
+}
