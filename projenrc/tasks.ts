@@ -27,6 +27,10 @@ export function configureTasks(project: cdk8s.ConstructLibraryCdk8s): void {
     description: 'Install the npm, Python and Go packages outside the checkout, and run the examples on them',
     steps: [{ spawn: prepare.name }, { exec: "jest --ci --testMatch '**/*.slow.ts'", receiveArgs: true }],
   });
+  const python = project.tasks.tryFind('package:python')!;
+  python.reset('jsii-pacmak --code-only --target python');
+  python.exec('tsx build-tools/amend-python.ts dist/python');
+  python.exec('python3 -m pip wheel --no-deps --wheel-dir dist/python ./dist/python');
   // projen's own task would look for the last release on the registry.
   project.removeTask('compat');
   project.addTask('compat', {

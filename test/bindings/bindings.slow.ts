@@ -1,4 +1,4 @@
-import { cpSync } from 'node:fs';
+import { cpSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { Chart, Testing } from 'cdk8s';
 import {
@@ -15,6 +15,7 @@ import { ROOT, useScratch } from '../support/paths';
 
 const scratch = useScratch();
 const PACMAK = join(ROOT, 'node_modules', '.bin', 'jsii-pacmak');
+const TSX = join(ROOT, 'node_modules', '.bin', 'tsx');
 const CDK8S_GO = 'github.com/cdk8s-team/cdk8s-core-go/cdk8s/v2';
 
 /** Laid out as the checkout is: dist/ beside examples/. */
@@ -47,6 +48,7 @@ beforeAll(async () => {
     generate('go', 'node_modules/cdk8s'),
     run(root, 'python3', ['-m', 'venv', 'venv']),
   ]);
+  await run(ROOT, TSX, ['build-tools/amend-python.ts', join(root, 'dist', 'python')]);
   const go = join(root, 'examples', 'go');
   await run(go, 'go', ['mod', 'edit', `-replace=${CDK8S_GO}=../../dist/go/cdk8s`]);
   await Promise.all([
@@ -98,5 +100,39 @@ describe.each(Object.entries(commands))('in %s', (_, command) => {
     expect(failed).toBe(true);
     expect(() => detailedPool({ minRunners: 5 })).toThrow(new Error(message));
     expect(stderr).not.toContain('key-of-the-app');
+  });
+});
+
+describe("Python's dicts", () => {
+  const outdir = () => ({ CDK8S_OUTDIR: scratch() });
+
+  test('arrive whole from lists, maps, nested lists and arguments, and a file with a token is private', async () => {
+    const env = outdir();
+    await run(...commands.Python('dicts'), env);
+    const objects: any[] = objectsIn(env.CDK8S_OUTDIR);
+    const { spec } = objects.find(({ kind }) => kind === 'AutoscalingRunnerSet');
+    expect(spec.template.spec.volumes.slice(0, 3)).toEqual([
+      { name: 'cache', emptyDir: {} },
+      { name: 'tools', persistentVolumeClaim: { claimName: 'tools', readOnly: true } },
+      { name: 'keys', projected: { sources: [{ configMap: { name: 'keys' } }] } },
+    ]);
+    expect(spec.template.spec.tolerations).toMatchObject([{ tolerationSeconds: 5 }]);
+    const [runner] = spec.template.spec.containers;
+    expect(runner.volumeMounts).toContainEqual({ name: 'cache', mountPath: '/cache' });
+    expect(runner.env).toContainEqual({ name: 'snake_case', value: 'stays' });
+    expect(spec.listenerMetrics.histograms.gha_job_startup_duration_seconds.buckets).toEqual([1, 2]);
+    expect(objects.find(({ metadata }) => metadata.name === 'linux-jobs').rules).toMatchObject([
+      { resourceNames: ['shop'] },
+    ]);
+    expect(statSync(join(env.CDK8S_OUTDIR, 'ci.k8s.yaml')).mode & 0o777).toBe(0o600);
+  });
+
+  test.each([
+    ["unexpected keyword argument 'emty_dir'", { VOLUME: '{"name": "cache", "emty_dir": {}}' }],
+    ['got empty_dir twice', { VOLUME: '{"name": "cache", "empty_dir": {}, "emptyDir": {}}' }],
+    ["unexpected keyword argument 'bucket'", { HISTOGRAM: '{"labels": [], "bucket": [1]}' }],
+  ])('are refused: %s', async (message, env) => {
+    const result = await attempt(...commands.Python('dicts'), { ...outdir(), ...env });
+    expect(result).toMatchObject({ failed: true, stderr: expect.stringContaining(message) });
   });
 });
