@@ -99,12 +99,12 @@ export function agentTable(blocks: Block[]): Table {
 
 /**
  * The agent up to 1.2.3. A range takes the ports of all wider ones, even those that except it. So with `0.0.0.0/0` open,
- * every range that a rule names is open on every port.
+ * every range that a rule names is open on every port, those of IPv6 too.
  */
 export function olderAgentTable(blocks: Block[]): Table {
   const [table, named]: Table[] = [new Map(), new Map()];
   for (const block of widestFirst(blocks)) {
-    const wider = [...named].filter(([cidr]) => isIn(cidr, startOf(block.cidr)));
+    const wider = [...named].filter(([cidr]) => !prefixOf(cidr) || isIn(cidr, startOf(block.cidr)));
     named.set(block.cidr, [...ownPorts(block), ...wider.flatMap(([, ports]) => ports)]);
     table.set(block.cidr, named.get(block.cidr)!);
     for (const range of block.except ?? []) table.set(range, []);
