@@ -1,5 +1,8 @@
 import * as k8s from '../k8s';
 
+/** GitHub refuses a runner that is a few weeks old, so this is not pinned. */
+export const GITHUB_RUNNER_IMAGE = 'ghcr.io/actions/actions-runner:latest';
+
 /** The Docker daemon that runs beside a runner of any of the controllers. */
 export const DIND_IMAGE = 'docker:dind';
 export const ROOTLESS_DIND_IMAGE = 'docker:dind-rootless';

@@ -38,3 +38,16 @@ export function variableIn(container: Pick<k8s.Container, 'env'> | undefined, na
 export function osOf(pod: Partial<k8s.PodSpec> | undefined): string | undefined {
   return pod?.os?.name ?? pod?.nodeSelector?.['kubernetes.io/os'];
 }
+
+/** The runner's processes. The listener starts a worker for each job. */
+export const LISTENER_PROCESS = 'Runner.Listener';
+export const WORKER_PROCESS = 'Runner.Worker';
+
+/** Without this variable, `run.sh` ignores SIGTERM. GitHub's image sets it, and most others do not. */
+export const TRAP_SIGNALS = { name: 'RUNNER_MANUALLY_TRAP_SIG', value: '1' };
+
+/** Whether this pod, once deleted, lets its job go on for a minute or more. */
+export function waitsForJob(pod: Partial<k8s.PodSpec> | undefined): boolean {
+  const hook = runnerOf(pod)?.lifecycle?.preStop?.exec?.command;
+  return String(hook).includes(WORKER_PROCESS) && pod!.terminationGracePeriodSeconds! >= 60;
+}

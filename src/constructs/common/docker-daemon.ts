@@ -12,6 +12,19 @@ const STORAGE_MOUNT = { name: 'dind-storage', mountPath: DOCKER_STORAGE };
 export const ROOTLESS_FOLDER = '/docker-socket';
 export const ROOTLESS_SOCKET = `unix://${ROOTLESS_FOLDER}/docker.sock`;
 
+/**
+ * RootlessKit gives the daemon a `resolv.conf` with only a name server, and leaves the pod's in a hidden folder. The
+ * image puts RootlessKit's flags just before the daemon's command, so this script goes there.
+ */
+const RESTORE_DNS_SEARCH = {
+  name: 'dind-dns-search',
+  path: '/usr/local/bin/with-dns-search',
+  text: `#!/bin/sh
+grep -q ^search /etc/resolv.conf || grep -hE '^(search|options)' /etc/.ro*/resolv.conf >>/etc/resolv.conf
+exec "$@"
+`,
+};
+
 /** What a controller's pod calls the daemon's parts. */
 export interface DaemonNames {
   readonly container: string;
@@ -66,6 +79,7 @@ function rootlessTemplate({ mtu }: DindOptions, { container, socketVolume }: Dae
   const env = Object.entries({
     // It keeps its storage below its home.
     HOME: DOCKER_STORAGE,
+    DOCKERD_ROOTLESS_ROOTLESSKIT_FLAGS: RESTORE_DNS_SEARCH.path,
     DOCKERD_ROOTLESS_ROOTLESSKIT_MTU: mtu?.toString(),
     ...(socketVolume && { DOCKER_HOST: ROOTLESS_SOCKET, DOCKER_GROUP_GID: '0' }),
   }).flatMap(([name, value]) => (value ? [{ name, value }] : []));
@@ -78,5 +92,6 @@ function rootlessTemplate({ mtu }: DindOptions, { container, socketVolume }: Dae
   return mergeTemplates(
     { spec: { containers: [daemon] } },
     podFile({ name: 'dind-passwd', container, path: '/etc/passwd', text }),
+    podFile({ ...RESTORE_DNS_SEARCH, container }),
   );
 }

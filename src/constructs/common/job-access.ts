@@ -39,11 +39,9 @@ export interface GrantOptions {
 
 /** @internal The pods in which a pool's jobs run, be they the runners' or their own. */
 export interface JobPods extends ProtectedPods {
-  /** Unset while they have the namespace's `default`. */
+  /** Their ServiceAccount, which is unknown where there is an obstacle. */
   readonly jobAccount?: string;
-  /** Lays a template over them, in the objects that the pool has emitted. */
-  readonly change: (template: PodTemplate) => void;
-  /** Why they cannot be changed, and what to do about it. */
+  /** Why they have neither our label nor an account of ours, and what to do about it. */
   readonly obstacle?: [reason: string, fix: string];
 }
 
@@ -60,7 +58,7 @@ class Subject extends Construct implements ISubject {
   }
 }
 
-/** @internal Lets others refer to a pool's jobs. A label or an account is added on first use, since it replaces runners. */
+/** @internal Lets others refer to a pool's jobs. */
 export class JobAccess {
   private readonly rules = new Map<string, k8s.PolicyRule[]>();
   private made?: Subject;
@@ -75,9 +73,8 @@ export class JobAccess {
 
   public selector(): Record<string, string> {
     const { hasJobPods, podSelector, stem } = this.pods;
-    if (!hasJobPods) return { ...podSelector };
-    this.change('jobPodSelector', { metadata: { labels: jobPodLabels(stem) } });
-    return jobPodLabels(stem);
+    this.checkReached('jobPodSelector');
+    return hasJobPods ? jobPodLabels(stem) : { ...podSelector };
   }
 
   /** `use` names what the user called or set. */
@@ -89,12 +86,8 @@ export class JobAccess {
       const message = 'is for calls to the API server, which networkIsolation blocks';
       refuse(emitter.scope, [use], 'cut-off', message, 'set networkIsolation.apiServer');
     }
-    const name = pods.jobAccount ?? jobAccountOf(pods.stem);
-    if (!pods.jobAccount) {
-      this.change(use, { spec: { serviceAccountName: name } });
-      emitter.add('JobServiceAccount', 'v1/ServiceAccount', name);
-    }
-    const { namespace } = emitter.shared;
+    this.checkReached(use);
+    const [name, { namespace }] = [pods.jobAccount!, emitter.shared];
     return (this.made = new Subject(emitter.scope, { kind: 'ServiceAccount', name, namespace }));
   }
 
@@ -121,18 +114,29 @@ export class JobAccess {
     this.emitter.grant(id, { name, rules, subjects: [account(subject.namespace, subject.name)], meta: { namespace } });
   }
 
-  private change(use: string, template: PodTemplate): void {
+  private checkReached(use: string): void {
     validate(this.emitter.scope, (report) => checkJobPodsReached([use], this.pods.obstacle, report));
-    this.pods.change(template);
   }
 }
 
-/** @internal The account that a pool's jobs get once they need one. */
+/** @internal The account of jobs that would otherwise share the namespace's `default`, and so each other's rights. */
 export function jobAccountOf(stem: string): string {
   return nameFromId(`${stem}-job`, 63);
 }
 
-/** @internal Refuses each of `uses`, which would have to change job pods. */
+/** @internal Adds that account, unless the user has given the jobs' pod another. */
+export function addJobAccount(
+  emitter: Emitter,
+  stem: string,
+  { spec }: PodTemplate,
+  imagePullSecrets?: k8s.LocalObjectReference[],
+): void {
+  const name = jobAccountOf(stem);
+  if (spec!.serviceAccountName === name)
+    emitter.add('JobServiceAccount', 'v1/ServiceAccount', name, { imagePullSecrets });
+}
+
+/** @internal Refuses each of `uses`, which needs job pods to have our label or account. */
 export function checkJobPodsReached(uses: string[], obstacle: JobPods['obstacle'], report: Report): void {
   if (!obstacle) return;
   for (const use of uses) report([use], 'unsupported', `cannot reach job pods ${obstacle[0]}`, obstacle[1]);

@@ -95,6 +95,15 @@ export interface PoolSettings {
    */
   readonly networkIsolation?: NetworkIsolation;
   /**
+   * How long a pod that is deleted or evicted waits for its job. An idle runner leaves at once. With 0 no pod waits,
+   * and neither does a Windows one.
+   * @default 360
+   * @integer
+   * @minimum 0
+   * @maximum 10080
+   */
+  readonly drainTimeoutMinutes?: number;
+  /**
    * Keeps Karpenter and Cluster Autoscaler from removing a node under a runner or a job pod, and gives job pods the
    * runner's priority class. An idle runner holds its node too.
    * @default false
@@ -112,8 +121,8 @@ export interface PoolSettings {
    */
   readonly jobRules?: k8s.PolicyRule[];
   /**
-   * The text of a Bash script that the runner runs before each job. If it fails, so does the
-   * job. `''` turns off that of `poolDefaults`.
+   * The text of a script that the runner runs before each job: Bash, unless its `#!` line names another program. If it
+   * fails, so does the job. `''` turns off that of `poolDefaults`.
    * @default - none
    */
   readonly jobStartedHook?: string;

@@ -1,8 +1,33 @@
+import { isIPv4 } from 'node:net';
+import { covers } from './cidr';
+import { ContainerMode } from './container-mode';
+import { dockerCommandTemplate } from './docker-command';
+import { GitHubScope } from './github-scope';
+import { mergeTemplates } from './merge';
 import { PodTemplate } from './pod-template';
 import { ProxyConfig } from '../../apis/scale-set';
 import * as k8s from '../../k8s';
 
 const SCHEMES = ['http', 'https'] as const;
+
+/** The kubelet fills in the address. */
+const API_SERVER = '$(KUBERNETES_SERVICE_HOST)';
+
+/** What no proxy can reach. The runner would read a bare `::1` as every address that ends in `.1`. */
+const LOCAL = ['localhost', '127.0.0.1', '::1/128', '.svc', '.svc.cluster.local'];
+
+/**
+ * The proxy with `noProxy` in the words that the runner and a job's tools understand. Neither takes `*.example.com`.
+ * The runner also skips addresses and ranges, but does match the end of an address; and the only address that it calls
+ * is its server's.
+ */
+export function proxyForJobs(proxy: ProxyConfig, serverUrl: string): ProxyConfig {
+  const given = (proxy.noProxy ?? []).flatMap((entry) => entry.split(',')).map((entry) => entry.replace(/^\*\./, '.'));
+  const { hostname, host } = new URL(serverUrl);
+  const isExempt = isIPv4(hostname) && given.some((entry) => entry === host || covers(entry, hostname));
+  const server = isExempt ? [hostname, hostname.replace(/^\d+/, '')] : [];
+  return { ...proxy, noProxy: [...new Set([...LOCAL, ...given, ...server])] };
+}
 
 /** For a container that the controller does not give the proxy. Tools disagree on the case, so both are set. */
 export function proxyEnv(proxy: ProxyConfig): k8s.EnvVar[] {
@@ -19,7 +44,7 @@ export function proxyEnv(proxy: ProxyConfig): k8s.EnvVar[] {
     const signedIn = url.replace('//', () => `//${user}:${password}@`);
     return [...credentials, ...inBothCases(name, signedIn)];
   });
-  return [...env, ...(proxy.noProxy?.length ? inBothCases('NO_PROXY', proxy.noProxy.join(',')) : [])];
+  return [...env, ...inBothCases('NO_PROXY', exemptApiServer(proxy).value!)];
 }
 
 /**
@@ -32,17 +57,9 @@ export function runnerProxyEnv(proxy: ProxyConfig): k8s.EnvVar[] {
   return [...env, exemptApiServer(proxy)];
 }
 
-/** For the runner's start script. The controller's `no_proxy` comes last, and the runner copies it over `NO_PROXY`. */
-export const EXEMPT_API_SERVER = 'export no_proxy="$KUBERNETES_SERVICE_HOST,$no_proxy"';
-
-/** For a container in which jobs run, since their steps may call the API server. */
-export function jobProxyEnv(proxy: ProxyConfig): k8s.EnvVar[] {
-  return proxyEnv({ ...proxy, noProxy: [exemptApiServer(proxy).value!] });
-}
-
-/** Kubernetes clients prefer the upper-case variable to the controller's, and the kubelet fills in the address. */
-export function exemptApiServer({ noProxy }: ProxyConfig): k8s.EnvVar {
-  return { name: 'NO_PROXY', value: ['$(KUBERNETES_SERVICE_HOST)', ...(noProxy ?? [])].join(',') };
+/** Kubernetes clients prefer the upper-case variable to the controller's. curl takes a star only as the whole list. */
+export function exemptApiServer({ noProxy = [] }: ProxyConfig): k8s.EnvVar {
+  return { name: 'NO_PROXY', value: noProxy.includes('*') ? '*' : [API_SERVER, ...noProxy].join(',') };
 }
 
 function inBothCases(name: string, value: string): k8s.EnvVar[] {
@@ -50,8 +67,14 @@ function inBothCases(name: string, value: string): k8s.EnvVar[] {
 }
 
 /** Gives the proxy to every container of a generated pod, for controllers that give it to none. */
-export function proxyTemplate(proxy: ProxyConfig | undefined, pod: PodTemplate): PodTemplate | undefined {
+export function proxyTemplate(
+  { proxy, github, containerMode }: { proxy?: ProxyConfig; github: GitHubScope; containerMode?: ContainerMode },
+  pod: PodTemplate,
+): PodTemplate | undefined {
   if (!proxy) return undefined;
-  const envOf = (name: string): k8s.EnvVar[] => (name === 'runner' ? jobProxyEnv(proxy) : proxyEnv(proxy));
-  return { spec: { containers: pod.spec!.containers!.map(({ name }) => ({ name, env: envOf(name) })) } };
+  const env = proxyEnv(proxyForJobs(proxy, github._target.serverUrl));
+  return mergeTemplates(
+    { spec: { containers: pod.spec!.containers!.map(({ name }) => ({ name, env })) } },
+    containerMode?._kind === 'dind' ? dockerCommandTemplate({ hasProxy: true }) : undefined,
+  );
 }

@@ -15,9 +15,9 @@ export interface IRunnerPool extends IConstruct {
   readonly runsOnLabels: string[];
   /** Labels that select the pool's runner pods within its namespace. */
   readonly podSelector: { [label: string]: string };
-  /** Labels that select the pods in which jobs run. Where those are not the runners, reading this labels them. */
+  /** Labels that select the pods in which jobs run. */
   readonly jobPodSelector: { [label: string]: string };
-  /** The ServiceAccount of the pool's jobs. If they would share `default`, reading this gives them one of their own. */
+  /** The ServiceAccount of the pool's jobs. It is one of their own, unless a template names another. */
   readonly subject: ISubject;
   /** The pool's object, for JSON patches. */
   readonly apiObject: ApiObject;

@@ -1,9 +1,8 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { GaroRunnerPoolProps } from './props';
-import { runnerPodOf, withTemplateHash } from './runner-pod';
+import { runnerPodOf, withScripts, withTemplateHash } from './runner-pod';
 import { GARO_TYPES } from './types';
-import * as k8s from '../../k8s';
 import { TOKEN_KEY } from '../../upstream';
 import { API_VERSION, GARO_NAME_LIMIT, GARO_POOL_LABEL, POOL_CREDENTIALS } from '../../upstream/garo';
 import { checkText, DATA_KEY } from '../../validation/formats';
@@ -14,16 +13,16 @@ import { checkThen } from '../../validation/schema';
 import { admitPods } from '../common/admission';
 import { validate, validateProps } from '../common/checks';
 import { indexPool } from '../common/claims';
+import { checkDrain } from '../common/drain';
 import { AuthSupport } from '../common/github-auth';
 import { POOL_WAVE } from '../common/gitops';
 import { guardPool } from '../common/guards/guards';
-import { JobAccess } from '../common/job-access';
+import { addJobAccount, JobAccess, jobAccountOf } from '../common/job-access';
 import { checkJobHooks } from '../common/job-hooks';
 import { Guard, orderAfter } from '../common/manifest';
-import { mergeTemplates, withoutUnset } from '../common/merge';
+import { withoutUnset } from '../common/merge';
 import { nameFromId } from '../common/names';
 import { mainContainerOf } from '../common/pod-props';
-import { PodTemplate } from '../common/pod-template';
 import { asProps, checkPoolProps, poolEmitter, poolNamespaceOf, selfHosted } from '../common/pool-setup';
 import { addProtection } from '../common/protection';
 import { RunnerPoolBase } from '../common/runner-pool';
@@ -60,14 +59,18 @@ export class GaroRunnerPool extends RunnerPoolBase {
     const { serverUrl, organization, repository } = props.github._target;
     const { minRunners = 1, maxRunners, minTtl, deletionOrder, reconciliationPeriod } = props;
     const tokenRef = auth && { name: auth._secretName(`${name}-github`), key: tokenKey };
-    const runner = runnerPodOf(name, props);
+    const stem = `${name}-garo`;
+    const runner = runnerPodOf(name, props, jobAccountOf(stem));
     const spec = withoutUnset({
       ...{ organization: organization!, repository, minRunners, maxRunners, minTtl, deletionOrder },
-      ...{ reconciliationPeriod, tokenRef, podTemplateSpec: withTemplateHash(runner) },
+      ...{ reconciliationPeriod, tokenRef, podTemplateSpec: withTemplateHash(withScripts(runner, props)) },
     });
     const pool = { metadata: { name, namespace }, spec };
     validate(this, (report) => checkWhole(pool, asProps(report, PROP_PATHS)));
-    validateOrWarn(this, (reports) => checkTemplateStarts(runner, maxRunners, reports));
+    validateOrWarn(this, (reports) => {
+      checkTemplateStarts(runner, maxRunners, reports);
+      checkDrain(props, runner, false, reports);
+    });
     validate(this, (report) => {
       // Runners' names clash across operators, namespaces and clusters.
       const index = { scope: this.node.root, key: `runner names on ${serverUrl}`, Index: PrefixIndex };
@@ -85,10 +88,11 @@ export class GaroRunnerPool extends RunnerPoolBase {
 
     const emitter = poolEmitter(this, props, namespace);
     const jobPods = {
-      ...{ stem: `${name}-garo`, podSelector: { [GARO_POOL_LABEL]: name }, hasJobPods: false, pods: [runner] },
+      ...{ stem, podSelector: { [GARO_POOL_LABEL]: name }, hasJobPods: false, pods: [runner] },
       ...{ serverUrl, proxy: props.proxy, registryMirrors: props.containerMode?._options.registryMirrors },
       jobAccount: runner.spec!.serviceAccountName,
     };
+    addJobAccount(emitter, stem, runner);
     addProtection(emitter, props, jobPods);
     const token = auth?._secretData?.[TOKEN_KEY];
     if (token) emitter.secret('Secret', tokenRef!.name, { [tokenKey]: token });
@@ -100,11 +104,7 @@ export class GaroRunnerPool extends RunnerPoolBase {
 
     this.runsOnLabels = selfHosted(props);
     this.runsOn = JSON.stringify(this.runsOnLabels);
-    const change = (over: PodTemplate): void => {
-      const podTemplateSpec = withTemplateHash(mergeTemplates(runner, over) as k8s.PodTemplateSpec);
-      emitter.update('Resource', { spec: withoutUnset({ ...spec, podTemplateSpec }) });
-    };
-    this._jobs = new JobAccess(emitter, props, { ...jobPods, change });
+    this._jobs = new JobAccess(emitter, props, jobPods);
   }
 }
 

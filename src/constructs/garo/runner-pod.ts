@@ -1,21 +1,51 @@
 import { GaroRunnerPoolProps } from './props';
 import * as k8s from '../../k8s';
-import { COPY_EXTERNALS, EXTERNALS_FOLDER, EXTERNALS_MOUNT, externalsCopier, WORK_FOLDER } from '../../upstream';
+import {
+  COPY_EXTERNALS,
+  EXTERNALS_FOLDER,
+  EXTERNALS_MOUNT,
+  externalsCopier,
+  knownImageOf,
+  RUNNER_HOME,
+  WORK_FOLDER,
+} from '../../upstream';
 import { REGISTRATION_VARIABLES, registrationSecretOf, RUNNER_IMAGE, TEMPLATE_HASH_LABEL } from '../../upstream/garo';
+import { RUNNER_SCRIPT } from '../../upstream/scale-set';
 import { GITHUB_COM } from '../../validation/github';
 import { DindOptions, PodTemplate } from '../common';
 import { daemonChanges, daemonFlags, daemonImageOf, runnerUserOf } from '../common/docker-daemon';
+import { withDrain } from '../common/drain';
 import { initLike, withNumericUsers } from '../common/init-containers';
 import { jobHooksTemplate } from '../common/job-hooks';
 import { mergeTemplates } from '../common/merge';
 import { hashOf, inRegistry } from '../common/names';
 import { unlessEmpty } from '../common/plain';
-import { envOf, templateOf } from '../common/pod-props';
+import { envOf, mainContainerOf, templateOf } from '../common/pod-props';
 import { scaleDownTemplate } from '../common/protection';
 import { proxyTemplate } from '../common/proxy';
+import { awaitDocker, withStartScript } from '../common/start-script';
+
+/** The script ends in `exec`, so no process is left from which a job could read the token. */
+const REGISTER = [
+  `${RUNNER_HOME}/config.sh --unattended --replace --token "$RUNNER_TOKEN" \\`,
+  `  --url "\${GH_API_ENDPOINT:-${GITHUB_COM}}/$GH_ORG\${GH_REPO:+/$GH_REPO}"`,
+  'unset RUNNER_TOKEN',
+];
+
+/** GitHub's image has no entry point that registers its runner. */
+function needsCommand({ image = RUNNER_IMAGE, command, args }: k8s.Container): boolean {
+  return knownImageOf(image) === 'github' && !command?.length && !args?.length;
+}
+
+/** Adds the scripts with which the runner starts and stops to the pod of `runnerPodOf`. */
+export function withScripts(pod: PodTemplate, props: GaroRunnerPoolProps): k8s.PodTemplateSpec {
+  const waiting = props.containerMode?._kind === 'dind' ? awaitDocker() : [];
+  const lines = needsCommand(mainContainerOf(props, 'runner')) ? [...waiting, ...REGISTER] : [];
+  return withStartScript(withDrain(pod, props), lines) as k8s.PodTemplateSpec;
+}
 
 /** The operator injects nothing, so the pod gets all that it needs to register. */
-export function runnerPodOf(name: string, props: GaroRunnerPoolProps): k8s.PodTemplateSpec {
+export function runnerPodOf(name: string, props: GaroRunnerPoolProps, serviceAccountName: string): k8s.PodTemplateSpec {
   const { serverUrl, organization, repository } = props.github._target;
   const { containerMode, controller, runnerLabels, runnerGroup } = props;
   const runner: k8s.Container = {
@@ -36,13 +66,14 @@ export function runnerPodOf(name: string, props: GaroRunnerPoolProps): k8s.PodTe
     containerMode?._kind === 'dind'
       ? dindOf(containerMode._options, given, own.image ?? runner.image!, controller.imageRegistry)
       : undefined;
-  const generated = mergeTemplates({ spec: { containers: [runner] } }, dind);
+  const generated = mergeTemplates({ spec: { containers: [runner], serviceAccountName } }, dind);
   const merged = mergeTemplates(
     generated,
-    proxyTemplate(props.proxy, generated),
+    proxyTemplate(props, generated),
     scaleDownTemplate(props),
     jobHooksTemplate(props),
     given,
+    needsCommand(own) ? { spec: { containers: [{ name: 'runner', command: [RUNNER_SCRIPT] }] } } : undefined,
   );
   return withNumericUsers(initLike(own, dind ? [COPY_EXTERNALS] : [], merged)) as k8s.PodTemplateSpec;
 }

@@ -3,11 +3,12 @@ import { Construct } from 'constructs';
 import { autoscalerSpecOf, checkAsScaling } from './autoscaler';
 import { expandMode } from './container-mode';
 import { POOL_AUTH } from './credentials';
+import { withLegacyDrain } from './drain';
 import { withPlatformLabels } from './platform-labels';
 import { checkAmongPools, checkLegacyPoolProps } from './pool-checks';
 import { PoolParts } from './pool-parts';
 import { LegacyPoolProps } from './pool-props';
-import { jobPodsOf, podsPerJob } from './protection';
+import { jobPodsOf, podsPerJob, stemOf } from './protection';
 import { validateStart } from './start-checks';
 import { LEGACY_TYPES } from './types';
 import * as legacy from '../../apis/legacy';
@@ -29,7 +30,7 @@ import { clusterOf } from '../common/cluster-chart';
 import { account, Emitter, Meta } from '../common/emitter';
 import { ARGO_SYNC_WAVE, keptForRunners, POOL_WAVE } from '../common/gitops';
 import { guardPool } from '../common/guards/guards';
-import { checkJobPodsReached, JobAccess } from '../common/job-access';
+import { addJobAccount, checkJobPodsReached, JobAccess, jobAccountOf } from '../common/job-access';
 import { jobHooksTemplate } from '../common/job-hooks';
 import { Guard, orderAfter } from '../common/manifest';
 import { mergeTemplates, withoutUnset } from '../common/merge';
@@ -77,7 +78,7 @@ export function addLegacyPool<Props extends LegacyPoolProps>(
   const name = props.name ?? nameFromId(pool.node.id, NAME_LIMIT[kind]);
   const options = withoutUnset(props.scaling?._choice.options);
   const scaling = options && autoscalerSpecOf(options);
-  const parts = partsOf(name, props, scaling);
+  const parts = partsOf(name, kind, props, scaling);
   const metadata = { name, namespace };
   const { githubAPICredentialsFrom } = parts.config;
   const autoscaler = scaling && {
@@ -86,7 +87,8 @@ export function addLegacyPool<Props extends LegacyPoolProps>(
   };
 
   validate(pool, (report) => type.checkPod?.(parts.template.spec, within(report, 'template', 'spec')));
-  const spec = withoutUnset(type.specOf(parts, props));
+  const template = withLegacyDrain(parts.template, props) as PoolParts['template'];
+  const spec = withoutUnset(type.specOf({ ...parts, template }, props));
   const object = { kind, metadata, spec } as LegacyPool;
   validate(pool, (outer) => {
     checkWhole(object, asProps(outer, propPaths(type.configPath)));
@@ -107,6 +109,7 @@ export function addLegacyPool<Props extends LegacyPoolProps>(
 
   const emitter = poolEmitter(pool, props, namespace);
   addDependencies(emitter, name, props, kind);
+  addAccountOfJobs(emitter, jobPods.stem, template, reportsStatus(props, kind));
   addProtection(emitter, props, jobPods);
   const guard: Guard = (patchedObject, patched, report) => patched && checkWhole(patchedObject, report);
   const body = { spec: type.written?.(spec) ?? spec };
@@ -114,16 +117,7 @@ export function addLegacyPool<Props extends LegacyPoolProps>(
   const apiObject = emitter.add('Resource', `${API_VERSION}/${kind}`, name, body, inWave(POOL_WAVE), guard);
   orderAfter(apiObject, (controller as { apiObject?: ApiObject }).apiObject);
   guardPool(apiObject, controller);
-  const change = (over: PodTemplate): void => {
-    const template = mergeTemplates(parts.template, over) as PoolParts['template'];
-    const changed = withoutUnset(type.specOf({ ...parts, template }, props));
-    emitter.update('Resource', { spec: type.written?.(changed) ?? changed });
-    // The controller gives this right only to accounts that it makes itself.
-    if (!reportsStatus(props, kind)) return;
-    const subjects = [account(namespace, template.spec.serviceAccountName!)];
-    emitter.grant('Status', { name: `${jobPods.stem}-status`, rules: [REPORT_STATUS], subjects });
-  };
-  const jobs = new JobAccess(emitter, props, { ...jobPods, change });
+  const jobs = new JobAccess(emitter, props, jobPods);
   const added = { apiObject, runsOnLabels: selfHosted(props), jobs };
   if (!autoscaler) return added;
 
@@ -165,7 +159,12 @@ function accountNameOf(pool: string): string {
   return nameFromId(`${pool}-runner`, 63);
 }
 
-function partsOf(name: string, props: LegacyPoolProps, scaling?: legacy.HorizontalRunnerAutoscalerSpec): PoolParts {
+function partsOf(
+  name: string,
+  kind: LegacyPool['kind'],
+  props: LegacyPoolProps,
+  scaling?: legacy.HorizontalRunnerAutoscalerSpec,
+): PoolParts {
   const { enterprise, organization, repository } = props.github._target;
   const { ephemeral, workDir, volumeSizeLimit, volumeStorageMedium, dockerVarRunVolumeSizeLimit } = props;
   const mode = expandMode(props);
@@ -174,11 +173,11 @@ function partsOf(name: string, props: LegacyPoolProps, scaling?: legacy.Horizont
     metadata: props.selector ? undefined : { labels: poolLabel },
     spec: {
       containers: [{ name: 'runner' }],
-      serviceAccountName: needsOwnAccount(props) ? accountNameOf(name) : undefined,
+      serviceAccountName: needsOwnAccount(props) ? accountNameOf(name) : jobAccountOf(stemOf(kind, name)),
     },
   };
   const generated = mergeTemplates(own, mode.template, platformPlacement(props));
-  const proxy = proxyTemplate(props.proxy, generated);
+  const proxy = proxyTemplate(props, generated);
   const layers = [proxy, scaleDownTemplate(props), jobHooksTemplate(props), templateOf(props, 'runner')];
   const template = mergeTemplates(generated, ...layers) as PoolParts['template'];
   const labels =
@@ -198,6 +197,14 @@ function partsOf(name: string, props: LegacyPoolProps, scaling?: legacy.Horizont
       githubAPICredentialsFrom: props.auth && { secretRef: { name: props.auth._secretName(`${name}-github`) } },
     },
   };
+}
+
+function addAccountOfJobs(emitter: Emitter, stem: string, pod: PodTemplate, needsStatus: boolean): void {
+  addJobAccount(emitter, stem, pod);
+  // The controller gives this right only to accounts that it makes itself.
+  if (!needsStatus || pod.spec!.serviceAccountName !== jobAccountOf(stem)) return;
+  const subjects = [account(emitter.shared.namespace, jobAccountOf(stem))];
+  emitter.grant('Status', { name: `${stem}-status`, rules: [REPORT_STATUS], subjects });
 }
 
 /** Adds the Secret and the account that the pool names. */

@@ -9,15 +9,19 @@ import { PodTemplate } from '../common/pod-template';
 
 const SUFFIX = { RunnerDeployment: 'deployment', RunnerSet: 'set' };
 
+export function stemOf(kind: LegacyPool['kind'], name: string): string {
+  return `${name}-${SUFFIX[kind]}`;
+}
+
 export function jobPodsOf(
   { kind, name }: { kind: LegacyPool['kind']; name: string },
   props: LegacyPoolProps,
   runner: PodTemplate,
-): Omit<JobPods, 'change'> {
+): JobPods {
   const hasJobPods = props.containerMode?._kind === 'kubernetes';
   const reportsStatus = props.controller.statusUpdateHook ? 'runners report their status to the API server' : undefined;
   return {
-    stem: `${name}-${SUFFIX[kind]}`,
+    stem: stemOf(kind, name),
     podSelector: { [NAME_LABEL[kind]]: name },
     hasJobPods,
     jobAccount: hasJobPods ? undefined : runner.spec!.serviceAccountName,

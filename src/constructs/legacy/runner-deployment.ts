@@ -11,6 +11,7 @@ import { hasDockerSidecar } from '../../validation/legacy';
 import { SHORTHANDS } from '../../validation/legacy/stated-pod';
 import { Report } from '../../validation/problem';
 import { JobAccess } from '../common/job-access';
+import { withoutUnset } from '../common/merge';
 import { unlessEmpty } from '../common/plain';
 import { RunnerPoolBase } from '../common/runner-pool';
 
@@ -68,14 +69,19 @@ function written(spec: legacy.RunnerDeploymentSpec): legacy.RunnerDeploymentSpec
   const docker = others.find(({ name }) => name === 'docker' && hasDockerSidecar(rest));
   const special: k8s.Container[] = docker ? [runner, docker] : [runner];
   const sidecars = others.filter((container) => container !== docker);
-  const fields = special.flatMap(({ name, ...own }) => {
+  const fields = special.flatMap(({ name, lifecycle: _hooks, readinessProbe: _probe, ...own }) => {
     const shorthands: Record<string, string> = SHORTHANDS[name as 'runner' | 'docker'];
     return Object.entries(own).map(([field, value]) => [shorthands[field], value]);
   });
+  // The controller completes these from the shorthands, but only those that are listed.
+  const hooked = special.map(({ name, lifecycle, readinessProbe }) =>
+    withoutUnset({ name, lifecycle, readinessProbe }),
+  );
+  const containers = hooked.some((one) => Object.keys(one).length > 1) ? hooked : undefined;
   // As a shorthand, this mount would be added to the controller's instead of replacing it.
   const movesSocket = runner.volumeMounts?.some(({ name }) => name === 'var-run');
-  const main =
-    !movesSocket && fields.every(([shorthand]) => shorthand) ? Object.fromEntries(fields) : { containers: special };
+  const isShort = !movesSocket && fields.every(([shorthand]) => shorthand);
+  const main = isShort ? { ...Object.fromEntries(fields), containers } : { containers: special };
   const runnerSpec = { ...rest, image, ...main, sidecarContainers: unlessEmpty(sidecars) };
   return { ...spec, template: { ...spec.template, spec: runnerSpec } };
 }

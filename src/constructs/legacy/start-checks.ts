@@ -12,6 +12,7 @@ import {
   withLegacyImages,
 } from '../../validation/start';
 import { recordsOf } from '../common/claims';
+import { checkDrain } from '../common/drain';
 import { asProps } from '../common/pool-setup';
 import { checkTemplateStarts, isApp, validateOrWarn } from '../common/start-checks';
 
@@ -35,6 +36,7 @@ export function validateStart(owner: Construct, props: LegacyPoolProps, parts: P
   validateOrWarn(owner, (given) => {
     const reports = isImageKnown ? given : { ...given, refuse: given.warn };
     checkTemplateStarts({ spec }, scaling?.maxRunners ?? replicas, reports);
+    checkDrain(props, template, props.os === 'windows', given);
     checkDaemonInRunner(spec, config, reports);
     if (props.auth ? isApp(props.auth) : hasApp) checkAppScope(config, within(reports.warn, 'auth'));
     if (!scaling?.webhook) return;

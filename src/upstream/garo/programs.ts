@@ -1,4 +1,5 @@
 import { APP_KEY, CredentialRules } from '../credentials';
+import { GITHUB_RUNNER_IMAGE } from '../images';
 
 export const DEFAULT_VERSION = '0.11.1';
 export const TAG = `v${DEFAULT_VERSION}`;
@@ -6,7 +7,8 @@ export const CONTAINER = 'github-actions-runner-operator';
 export const REPOSITORY = `quay.io/evryfs/${CONTAINER}`;
 export const DEFAULT_NAMESPACE = CONTAINER;
 
-export const RUNNER_IMAGE = 'quay.io/evryfs/github-actions-runner:master';
+/** The operator's own image has not been updated since 2023. */
+export const RUNNER_IMAGE = GITHUB_RUNNER_IMAGE;
 
 /** The release of Kubernetes that the operator is built on. It drops the fields of pods that came later. */
 export const KUBERNETES_MINOR = 27;

@@ -1,4 +1,5 @@
 import { APP_KEYS, BASIC_KEY, CredentialRules, TOKEN_KEY } from '../credentials';
+import { RUNNER_USER } from '../images';
 
 export const DEFAULT_VERSION = '0.27.6';
 export const TAG = `v${DEFAULT_VERSION}`;
@@ -13,11 +14,17 @@ export const RUNNER_IMAGE = 'summerwind/actions-runner:latest';
 /** Where the image keeps the runner, which it copies to its volume at each start. */
 export const RUNNER_FILES = '/runnertmp';
 
-export const DEFAULT_WORK_DIR = '/runner/_work';
+/** The volume from which the runner runs. */
+export const RUNNER_FOLDER = '/runner';
+export const DEFAULT_WORK_DIR = `${RUNNER_FOLDER}/_work`;
+/** Exists while the runner is registered. The Docker sidecar's preStop waits for it to go. */
+export const REGISTRATION_FILE = `${RUNNER_FOLDER}/.runner`;
+/** For how many seconds that preStop waits: 15 by default. The controller replaces any other hook of the sidecar. */
+export const STOP_TIMEOUT_VARIABLE = 'RUNNER_GRACEFUL_STOP_TIMEOUT';
 
-/** Like the controller, this goes by the release of Ubuntu in an image's name, and takes `latest` for 20.04. */
+/** Only the images on Ubuntu 20.04 have user 1000, and `latest` is not among them. */
 export function runnerUserIn(image = RUNNER_IMAGE): number {
-  return /2[24]\.04/.test(image) ? 1001 : 1000;
+  return image.includes('20.04') ? 1000 : RUNNER_USER;
 }
 
 export const METRICS_PROXY = { repository: 'quay.io/brancz/kube-rbac-proxy', tag: 'v0.13.1' };

@@ -18,6 +18,10 @@ export const WORK_MOUNT = { name: 'work', mountPath: WORK_FOLDER };
 export const SOCKET_MOUNT = { name: 'dind-sock', mountPath: '/var/run' };
 /** Volumes that the container hook adds to each job's pod. */
 export const HOOK_VOLUMES = { kubernetes: ['work'], 'kubernetes-novolume': ['work', 'externals', 'github'] };
+/** The init container that the hook adds where there is no volume. It states no resources. */
+export const HOOK_INIT_CONTAINER = 'fs-init';
+/** A folder that any user of a job's container can write to. The runner asks for such a home, and the hooks drop that. */
+export const JOB_HOMES = { kubernetes: '/github/home', 'kubernetes-novolume': '/github' };
 export const REQUIRE_CONTAINER_VARIABLE = 'ACTIONS_RUNNER_REQUIRE_JOB_CONTAINER';
 const NOTHING: Additions = { env: [], volumeMounts: [], volumes: [], initContainers: [] };
 

@@ -1,5 +1,6 @@
 import { has } from './releases';
 import { CredentialRules } from '../credentials';
+import { GITHUB_RUNNER_IMAGE } from '../images';
 
 export const REPOSITORY = 'ghcr.io/actions/gha-runner-scale-set-controller';
 export const CONTAINER = 'manager';
@@ -8,13 +9,16 @@ export const DEFAULT_NAMESPACE = 'arc-systems';
 export const IMAGE_VARIABLE = 'CONTROLLER_MANAGER_CONTAINER_IMAGE';
 export const LISTENER_CONTAINER = 'listener';
 
-/** GitHub refuses a runner that is a few weeks old, and the controller then stops the pool; so this is not pinned. */
-export const RUNNER_IMAGE = 'ghcr.io/actions/actions-runner:latest';
+export const RUNNER_IMAGE = GITHUB_RUNNER_IMAGE;
 export const RUNNER_SCRIPT = '/home/runner/run.sh';
 /** Names the container hook, which runs jobs as pods. */
 export const HOOK_VARIABLE = 'ACTIONS_RUNNER_CONTAINER_HOOKS';
 /** Names the file that the container hook lays over each job's pod. */
 export const HOOK_TEMPLATE = 'ACTIONS_RUNNER_CONTAINER_HOOK_TEMPLATE';
+/** Has the hook that shares a volume leave its pods to the scheduler. */
+export const SCHEDULER_VARIABLE = 'ACTIONS_RUNNER_USE_KUBE_SCHEDULER';
+/** How many seconds the hook waits for a job's pod to start: 600 by default. */
+export const HOOK_TIMEOUT_VARIABLE = 'ACTIONS_RUNNER_PREPARE_JOB_TIMEOUT_SECONDS';
 /** Where the hook makes its pods, if not beside the runner. */
 export const HOOK_NAMESPACE_VARIABLE = 'ACTIONS_RUNNER_KUBERNETES_NAMESPACE';
 

@@ -18,7 +18,7 @@ export function checkPodStarts(spec: k8s.PodSpec, maxRunners: number | undefined
   if ((maxRunners ?? Infinity) > 1) for (const placed of containers) checkDockerStorage(placed, reports.warn);
   if (runner?.image === 'garo') {
     const message = `(${show(runner.container.image)}) has not been updated since 2023`;
-    const fix = "use GitHub's image, as docs/garo.md shows";
+    const fix = "use GitHub's, which a GaroRunnerPool has by default";
     reports.warn([...runner.path, 'image'], 'abandoned-image', message, fix, 'it gets no security fixes');
   }
 }

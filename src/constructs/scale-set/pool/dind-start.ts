@@ -1,43 +1,47 @@
-import { givenRunner, hasNativeSidecars, Pool, RUNNER } from './pool';
+import { canHaveStartScript, givenRunner, hasNativeSidecars, Pool, RUNNER } from './pool';
 import * as k8s from '../../../k8s';
-import { COPY_EXTERNALS, EXTERNALS_FOLDER, EXTERNALS_MOUNT, externalsCopier } from '../../../upstream';
-import { SOCKET_MOUNT, AS_SIDECAR } from '../../../upstream/scale-set';
+import { COPY_EXTERNALS, externalsCopier, WORKER_PROCESS } from '../../../upstream';
+import { SOCKET_MOUNT, AS_SIDECAR, RUNNER_SCRIPT } from '../../../upstream/scale-set';
 import { containersOf } from '../../../validation/pod-rules';
+import { COPY_MOUNT, COPY_NOW, PUT_FIRST_ON_PATH } from '../../common/docker-command';
 import { DaemonNames, ROOTLESS_FOLDER } from '../../common/docker-daemon';
 import { PodTemplate } from '../../common/pod-template';
+import { awaitDocker, DOCKER_WAIT_SECONDS } from '../../common/start-script';
 
-/** How a pod gets its daemon and the copy of `externals` ready before the runner takes a job. */
+/** How a pod gets its daemon ready before the runner takes a job, and its copy of `externals` before a job needs that. */
 interface DindStart {
   readonly template: PodTemplate;
   /** For the runner's start script. */
   readonly lines: string[];
+  /** Whether the runner's container makes the copy. */
+  readonly copiesExternals: boolean;
 }
 
-const COPY_MOUNT = { name: EXTERNALS_MOUNT.name, mountPath: '/mnt/dind-externals' };
 const MARKER = 'docker.answers';
-const WAIT_SECONDS = 120;
+const AWAIT_DOCKER = awaitDocker(`docker ps >/dev/null 2>&1 || [ -e ${SOCKET_MOUNT.mountPath}/${MARKER} ]`);
 
-const START_COPIES = `for each in ${EXTERNALS_FOLDER}/*; do [ ! -e "$each" ] || { cp -r "$each" ${COPY_MOUNT.mountPath} & copies="$copies $!"; }; done`;
-const AWAIT_COPIES = 'for copy in $copies; do wait "$copy"; done';
-const AWAIT_DOCKER = [
-  "trap 'exit 143' TERM",
-  'tries=0',
-  `until docker ps >/dev/null 2>&1 || [ -e ${SOCKET_MOUNT.mountPath}/${MARKER} ]; do`,
-  `  [ $((tries += 1)) -le ${WAIT_SECONDS * 10} ] || { echo 'Docker does not answer.' >&2; exit 1; }`,
-  '  sleep 0.1',
-  'done',
+/** Only container jobs need the copy. A runner that gets no job at once makes it while it has nothing else to do. */
+const COPY_ON_DEMAND = [
+  PUT_FIRST_ON_PATH,
+  `command -v flock >/dev/null || ${COPY_NOW}`,
+  ...AWAIT_DOCKER,
+  `{ sleep 2; grep -qsx ${WORKER_PROCESS} /proc/[0-9]*/comm || ${COPY_NOW}; } &`,
 ];
+/** A command of the user's own may put another `docker` before the one that copies on demand. */
+const COPY_FIRST = [PUT_FIRST_ON_PATH, `${COPY_NOW} &`, ...AWAIT_DOCKER, 'wait $!'];
 
 /**
  * The kubelet looks at a pod about once a second, so each init container and each probe costs up to that. The fastest
- * pod has neither: the daemon starts first, and the runner's own container copies and waits meanwhile.
+ * pod has neither: the daemon starts first, and the runner's own container waits for it.
  */
 export function dindStartOf(pool: Pool, daemon: k8s.Container, names: DaemonNames): DindStart {
-  const canWait = givenRunner(pool).command?.length !== 0;
+  const [program = RUNNER_SCRIPT] = givenRunner(pool).command ?? [];
+  const canWait = canHaveStartScript(pool);
   const isStaged = !canWait || reliesOnStages(pool.template, names);
   const runner = { name: RUNNER, volumeMounts: isStaged ? undefined : [COPY_MOUNT] };
   const copier = isStaged ? [externalsCopier(pool.image)] : [];
-  const lines = isStaged ? AWAIT_DOCKER : [START_COPIES, ...AWAIT_DOCKER, AWAIT_COPIES];
+  const copying = program === RUNNER_SCRIPT ? COPY_ON_DEMAND : COPY_FIRST;
+  const [lines, copiesExternals] = [isStaged ? AWAIT_DOCKER : copying, !isStaged];
   // For a runner's image that has no docker command, the daemon's container tells when it answers.
   const marker = `${pool.modeOptions.rootless ? ROOTLESS_FOLDER : SOCKET_MOUNT.mountPath}/${MARKER}`;
   const marking = afterStart(daemon, `{ until sleep 1 && docker ps; do :; done; touch ${marker}; } >/dev/null 2>&1 &`);
@@ -47,16 +51,16 @@ export function dindStartOf(pool: Pool, daemon: k8s.Container, names: DaemonName
       exec: AS_SIDECAR.startupProbe.exec,
       periodSeconds: 1,
       timeoutSeconds: 5,
-      failureThreshold: WAIT_SECONDS,
+      failureThreshold: DOCKER_WAIT_SECONDS,
     };
     const sidecar = { ...(isStaged ? { ...daemon, startupProbe } : marking), restartPolicy: 'Always' };
     const spec = { initContainers: [...copier, sidecar], containers: [runner] };
-    return { template: { spec }, lines: isStaged ? [] : lines };
+    return { template: { spec }, lines: isStaged ? [] : lines, copiesExternals };
   }
   // The kubelet starts containers in their order, and none while the hook of an earlier one runs.
-  const blocking = afterStart(daemon, `timeout ${WAIT_SECONDS} sh -c 'until docker ps; do sleep 0.2; done'`);
+  const blocking = afterStart(daemon, `timeout ${DOCKER_WAIT_SECONDS} sh -c 'until docker ps; do sleep 0.2; done'`);
   const containers = canWait ? [runner, marking] : [blocking, runner];
-  return { template: { spec: { initContainers: copier, containers } }, lines };
+  return { template: { spec: { initContainers: copier, containers } }, lines, copiesExternals };
 }
 
 function afterStart(container: k8s.Container, script: string): k8s.Container {

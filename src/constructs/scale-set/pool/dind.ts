@@ -1,8 +1,10 @@
 import { dindStartOf } from './dind-start';
 import { Pool, RUNNER } from './pool';
+import { trustInContainers } from './trust';
 import * as k8s from '../../../k8s';
 import { allContainers, DOCKER_SOCKET, named, socketsOf } from '../../../upstream';
 import { DIND, WORK_MOUNT, SOCKET_MOUNT, modeAdditions } from '../../../upstream/scale-set';
+import { dockerCommandTemplate } from '../../common/docker-command';
 import { daemonChanges, daemonFlags, daemonImageOf, ROOTLESS_SOCKET, runnerUserOf } from '../../common/docker-daemon';
 import { PodTemplate } from '../../common/pod-template';
 import { proxyEnv } from '../../common/proxy';
@@ -13,12 +15,14 @@ const NAMES = { container: DIND.name, workVolume: WORK_MOUNT.name, socketVolume:
 export function dindOf(pool: Pool): { templates: (PodTemplate | undefined)[]; lines: string[] } {
   const { env, volumeMounts, volumes } = modeAdditions('dind', pool.image);
   const wiring = { spec: { containers: [{ name: RUNNER, env, volumeMounts }], volumes } };
-  const { template, lines } = dindStartOf(pool, daemon(pool), NAMES);
+  const { template, lines, copiesExternals } = dindStartOf(pool, daemon(pool), NAMES);
   const changes = daemonChanges(pool.modeOptions, NAMES, runnerUserOf(pool.template));
-  return { templates: [template, wiring, changes], lines };
+  const additions = { copiesExternals, hasProxy: !!pool.proxy, containerFlags: trustInContainers(pool) };
+  const command = Object.values(additions).some(Boolean) ? dockerCommandTemplate(additions) : undefined;
+  return { templates: [template, wiring, changes, command], lines };
 }
 
-function daemon({ modeOptions: options, fleet, proxy, template }: Pool): k8s.Container {
+function daemon({ modeOptions: options, fleet, jobProxy, template }: Pool): k8s.Container {
   // Where the user's arguments move the socket, the docker command that asks the daemon has to follow.
   const given = named(allContainers(template.spec), DIND.name);
   const sockets = (given && socketsOf(given)) ?? [DOCKER_SOCKET];
@@ -28,7 +32,7 @@ function daemon({ modeOptions: options, fleet, proxy, template }: Pool): k8s.Con
     ...DIND,
     image: daemonImageOf(options, fleet.imageRegistry),
     args: [program, host, ...(options.rootless ? [`--host=${ROOTLESS_SOCKET}`] : []), group, ...daemonFlags(options)],
-    env: [...DIND.env, ...moved, ...(proxy ? proxyEnv(proxy) : [])],
+    env: [...DIND.env, ...moved, ...(jobProxy ? proxyEnv(jobProxy) : [])],
     resources: options.resources,
   };
 }

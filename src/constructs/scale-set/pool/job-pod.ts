@@ -1,92 +1,67 @@
+import { canExtendHook, hasOwnHookTemplate } from './hook';
 import { gpusFor, placementOf } from './placement';
-import { givenRunner, Pool, RUNNER } from './pool';
+import { givenRunner, Pool } from './pool';
 import { restricted } from './restricted';
 import { INIT_BUNDLE, trustByBundle, trustByMount } from './trust';
 import * as k8s from '../../../k8s';
 import { RUNNER_USER, variableIn } from '../../../upstream';
-import {
-  HOOK_TEMPLATE,
-  HOOK_VOLUMES,
-  modeAdditions,
-  REQUIRE_CONTAINER_VARIABLE,
-  RUNNER_IMAGE,
-} from '../../../upstream/scale-set';
+import { HOOK_INIT_CONTAINER, HOOK_TEMPLATE, HOOK_VOLUMES, JOB_HOMES, RUNNER_IMAGE } from '../../../upstream/scale-set';
 import { JOB_CONTAINER } from '../../../validation/container-rules';
 import { containersOf } from '../../../validation/pod-rules';
 import { checkRestricted } from '../../../validation/pod-security';
 import { Report, within } from '../../../validation/problem';
 import { checkValue } from '../../../validation/schema';
-import { claimOf } from '../../common/container-mode';
+import { PLAIN_JOB_POD } from '../../common/admission';
 import { initLike, withNumericUsers } from '../../common/init-containers';
 import { jobAccountOf } from '../../common/job-access';
+import { withJobDrain } from '../../common/job-pod-hook';
+import { withContainer } from '../../common/lifecycle';
 import { mergeTemplates } from '../../common/merge';
+import { unlessEmpty } from '../../common/plain';
 import { checkPodProps, templateOf } from '../../common/pod-props';
 import { PodTemplate } from '../../common/pod-template';
-import { jobProxyEnv } from '../../common/proxy';
+import { proxyEnv } from '../../common/proxy';
 import { SCALE_SET_TYPES } from '../types';
 
-export const JOB_POD_FILE = 'job-pod.json';
-
-const JOB_POD_MOUNT = { name: 'job-pod', mountPath: '/home/runner/job-pod', readOnly: true };
-
-export function jobPodConfigMap({ names }: Pool): string {
-  return `${names.pool}-job-pod`;
-}
-
-/** What the runner's pod needs in order to run jobs as pods. */
-export function hookTemplate(pool: Pool, jobPod: PodTemplate | undefined): PodTemplate {
-  const { image, mode, modeOptions: options } = pool;
-  const added = modeAdditions(mode, image, claimOf(options.workVolumeClaim));
-  const env = added.env.map((variable) =>
-    variable.name === REQUIRE_CONTAINER_VARIABLE
-      ? { ...variable, value: String(options.requireJobContainer ?? true) }
-      : variable,
-  );
-  const withVolume = {
-    containers: [{ name: RUNNER, volumeMounts: added.volumeMounts }],
-    volumes: added.volumes,
-    // A new volume belongs to root.
-    securityContext: { fsGroup: RUNNER_USER },
-    // The hook puts the job on its runner's node, so the runner has to go where the job can run.
-    nodeSelector: jobPod?.spec!.nodeSelector,
-    tolerations: jobPod?.spec!.tolerations,
-  };
-  const file = { name: HOOK_TEMPLATE, value: `${JOB_POD_MOUNT.mountPath}/${JOB_POD_FILE}` };
-  const withJobPod = {
-    containers: [{ name: RUNNER, env: [file], volumeMounts: [JOB_POD_MOUNT] }],
-    volumes: [{ name: JOB_POD_MOUNT.name, configMap: { name: jobPodConfigMap(pool) } }],
-  };
-  return mergeTemplates(
-    { spec: { containers: [{ name: RUNNER, env }] } },
-    mode === 'kubernetes' ? { spec: withVolume } : undefined,
-    jobPod && { spec: withJobPod },
-  );
-}
-
-/** What the hook lays over each job's pod; nothing when there is nothing to say, or the user has a file of their own. */
+/** What the hook lays over each job's pod; nothing when the user has a file of their own. */
 export function jobPodOf(pool: Pool): PodTemplate | undefined {
   if (hasOwnHookTemplate(pool)) return undefined;
   const { nodeSelector, tolerations } = pool.template.spec!;
-  const bare = mergeTemplates({ spec: { containers: [{ name: JOB_CONTAINER }] } });
-  const account = pullAccountOf(pool);
   const merged = mergeTemplates(
-    bare,
-    account && { spec: { serviceAccountName: account.name } },
+    { spec: { containers: [{ name: JOB_CONTAINER }], serviceAccountName: jobAccountOf(pool.names.pool) } },
     placementOf(pool),
     { spec: { nodeSelector, tolerations } },
     gpusFor(pool, JOB_CONTAINER),
-    pool.proxy && { spec: { containers: [{ name: JOB_CONTAINER, env: jobProxyEnv(pool.proxy) }] } },
+    pool.jobProxy && { spec: { containers: [{ name: JOB_CONTAINER, env: proxyEnv(pool.jobProxy) }] } },
     trustByMount(pool, JOB_CONTAINER),
     // Without a volume, the hook has an init container of its own, which ours would replace.
     pool.mode === 'kubernetes' ? trustByBundle(pool, JOB_CONTAINER) : undefined,
     pool.modeOptions.jobPod && templateOf(pool.modeOptions.jobPod, JOB_CONTAINER),
   );
-  const template = initLike(modelOfInit(pool, merged), [INIT_BUNDLE], merged);
-  if (pool.podSecurity === 'restricted') return restricted(template, { runAsUser: RUNNER_USER, fsGroup: RUNNER_USER });
-  if (JSON.stringify(template) === JSON.stringify(bare)) return undefined;
+  const template = withHome(pool, withUser(pool, initLike(modelOfInit(pool, merged), [INIT_BUNDLE], merged)));
+  return canExtendHook(pool) ? withJobDrain(template, pool) : template;
+}
+
+function withUser({ podSecurity }: Pool, template: PodTemplate): PodTemplate {
+  if (podSecurity === 'restricted') return restricted(template, { runAsUser: RUNNER_USER, fsGroup: RUNNER_USER });
   // A security context replaces the hook's, which is what lets the job write to its folders.
   const keepsGroup = template.spec!.securityContext && { spec: { securityContext: { fsGroup: RUNNER_USER } } };
   return withNumericUsers(mergeTemplates(keepsGroup, template));
+}
+
+/** A job's image is unlikely to know a user that the pod chooses, whose home would then be `/`. */
+function withHome({ mode }: Pool, template: PodTemplate): PodTemplate {
+  return withContainer(template, JOB_CONTAINER, (job) => {
+    const user = job.securityContext?.runAsUser ?? template.spec!.securityContext?.runAsUser;
+    const home = { name: 'HOME', value: JOB_HOMES[mode as keyof typeof JOB_HOMES] };
+    return user && !variableIn(job, home.name) ? { ...job, env: [home, ...(job.env ?? [])] } : job;
+  });
+}
+
+/** A job's pod with what the hook adds that a namespace's limits judge. */
+export function asHookMakesIt({ mode }: Pool, jobPod: PodTemplate = PLAIN_JOB_POD): PodTemplate {
+  if (mode === 'kubernetes') return jobPod;
+  return { ...jobPod, spec: { ...jobPod.spec, initContainers: [{ name: HOOK_INIT_CONTAINER }] } };
 }
 
 /** In a job's pod, an init container has the runner's image and the job's limits and user. */
@@ -103,19 +78,13 @@ function pullSecretsOf({ image, template }: Pool): k8s.LocalObjectReference[] {
 }
 
 /**
- * The account that lets job pods pull the runner's image, where they need it. Secrets in the pod itself would replace
- * a workflow's `credentials`; those of an account give way to them.
+ * The secrets with which job pods pull the runner's image, where they need it. They go on the pods' account: in the pod
+ * itself they would replace a workflow's `credentials`, while those of an account give way to them.
  */
-export function pullAccountOf(pool: Pool): { name: string; imagePullSecrets: k8s.LocalObjectReference[] } | undefined {
-  const imagePullSecrets = pullSecretsOf(pool);
+export function jobPullSecretsOf(pool: Pool): k8s.LocalObjectReference[] | undefined {
   const usesImage = pool.mode === 'kubernetes' ? trustByBundle(pool, JOB_CONTAINER) : true;
-  const own = pool.modeOptions.jobPod?.template?.spec;
-  if (!imagePullSecrets.length || !usesImage || own?.serviceAccountName || own?.imagePullSecrets) return undefined;
-  return { name: jobAccountOf(pool.names.pool), imagePullSecrets };
-}
-
-export function hasOwnHookTemplate(pool: Pool): boolean {
-  return !!variableIn(givenRunner(pool), HOOK_TEMPLATE);
+  const hasOwn = pool.modeOptions.jobPod?.template?.spec?.imagePullSecrets;
+  return usesImage && !hasOwn ? unlessEmpty(pullSecretsOf(pool)) : undefined;
 }
 
 export function checkJobPod(pool: Pool, jobPod: PodTemplate | undefined, outer: Report): void {

@@ -2,6 +2,7 @@ import { Construct } from 'constructs';
 import { overDefaults } from './defaults';
 import { helmNames, PoolNames, poolNames } from './names';
 import { RunnerScaleSetOptions, RunnerScaleSetProps } from './props';
+import { ProxyConfig } from '../../../apis/scale-set';
 import * as k8s from '../../../k8s';
 import { runnerOf, osOf } from '../../../upstream';
 import { LONGEST_NAME_WITH_JOB_PODS, RUNNER_IMAGE } from '../../../upstream/scale-set';
@@ -14,6 +15,7 @@ import { inRegistry, nameFromId } from '../../common/names';
 import { templateOf } from '../../common/pod-props';
 import { PodTemplate } from '../../common/pod-template';
 import { poolNamespaceOf } from '../../common/pool-setup';
+import { proxyForJobs } from '../../common/proxy';
 import { Fleet, fleetOf } from '../controller/fleet';
 
 export const RUNNER = 'runner';
@@ -34,6 +36,8 @@ export interface Pool extends RunnerScaleSetProps {
   readonly template: PodTemplate;
   readonly image: string;
   readonly isWindows: boolean;
+  /** `proxy` as runners and jobs get it. */
+  readonly jobProxy?: ProxyConfig;
   /** The minor part of `kubernetesVersion`. */
   readonly kubernetesMinor?: number;
 }
@@ -62,6 +66,7 @@ export function resolvePool(construct: Construct, props: RunnerScaleSetProps): P
     listenerTemplate: mergeTemplates(defaults.listenerTemplate, props.listenerTemplate),
     image: image ?? inRegistry(RUNNER_IMAGE, fleet.imageRegistry),
     isWindows: (options.os ?? osOf(template.spec)) === 'windows',
+    jobProxy: options.proxy && proxyForJobs(options.proxy, options.github!._target.serverUrl),
     kubernetesMinor: options.kubernetesVersion ? parseInt(options.kubernetesVersion.split('.')[1]) : undefined,
   };
 }
@@ -69,6 +74,11 @@ export function resolvePool(construct: Construct, props: RunnerScaleSetProps): P
 /** The runner's container as far as the user has described it. */
 export function givenRunner({ template }: Pool): k8s.Container {
   return runnerOf(template.spec)!;
+}
+
+/** An image's own entry point is unknown, so no script can go before it. */
+export function canHaveStartScript(pool: Pool): boolean {
+  return !pool.isWindows && givenRunner(pool).command?.length !== 0;
 }
 
 export function hasNativeSidecars({ kubernetesMinor }: Pool): boolean {

@@ -1,4 +1,4 @@
-import { hasOwnHookTemplate } from './job-pod';
+import { hasOwnHookTemplate } from './hook';
 import { hasJobPods } from './names';
 import { Pool } from './pool';
 import { runnerPodLabels } from '../../../upstream/scale-set';
@@ -25,23 +25,15 @@ export function checkProtection(pool: Pool, report: Report): void {
 export function withProtection(pool: Pool): Pool {
   const keepNode = scaleDownTemplate(pool);
   const marked = keepNode ? { ...pool, template: mergeTemplates(keepNode, pool.template) } : pool;
-  if (!hasJobPods(pool.mode)) return marked;
+  if (!hasJobPods(pool.mode) || hasOwnHookTemplate(pool)) return marked;
   const { priorityClassName } = pool.template.spec!;
-  return withJobTemplate(marked, {
-    under: keepNode && { ...keepNode, spec: { priorityClassName } },
-    over: selectingSettings(pool).length ? { metadata: { labels: jobPodLabels(pool.names.pool) } } : undefined,
-  });
-}
-
-/** The pool with templates laid under and over the user's for job pods. */
-export function withJobTemplate(pool: Pool, { under, over }: { under?: PodTemplate; over?: PodTemplate }): Pool {
-  if (!under && !over) return pool;
   const { jobPod } = pool.modeOptions;
-  const template = mergeTemplates(under, jobPod?.template, over);
-  return { ...pool, modeOptions: { ...pool.modeOptions, jobPod: { ...jobPod, template } } };
+  const labelled = { metadata: { labels: jobPodLabels(pool.names.pool) } };
+  const template = mergeTemplates(keepNode && { ...keepNode, spec: { priorityClassName } }, jobPod?.template, labelled);
+  return { ...marked, modeOptions: { ...pool.modeOptions, jobPod: { ...jobPod, template } } };
 }
 
-export function jobPodsOf(pool: Pool, runner: PodTemplate, job: PodTemplate | undefined): Omit<JobPods, 'change'> {
+export function jobPodsOf(pool: Pool, runner: PodTemplate, job: PodTemplate | undefined): JobPods {
   const inOwnPods = hasJobPods(pool.mode);
   return {
     stem: pool.names.pool,

@@ -1,61 +1,77 @@
 import { dindOf } from './dind';
-import { hookTemplate } from './job-pod';
+import { hookOf } from './hook';
 import { hasJobPods } from './names';
 import { gpusFor, placementOf } from './placement';
 import { givenRunner, hasNativeSidecars, INPUTS_HASH, Pool, RUNNER } from './pool';
 import { restricted } from './restricted';
-import { withStartScript } from './start-script';
-import { INIT_BUNDLE, trustByBundle, trustByMount, trustInRunner } from './trust';
+import { INIT_BUNDLE, trustByBundle, trustInDaemon, trustInRunner } from './trust';
 import * as k8s from '../../../k8s';
-import { COPY_EXTERNALS, RUNNER_USER } from '../../../upstream';
+import { COPY_EXTERNALS, knownImageOf, RUNNER_HOME, RUNNER_USER, variableIn } from '../../../upstream';
 import { DIND, has, RUNNER_SCRIPT } from '../../../upstream/scale-set';
 import { checkRestricted } from '../../../validation/pod-security';
 import { elementAt, Report, within } from '../../../validation/problem';
 import { checkHookToken, checkRunnerPod } from '../../../validation/scale-set-rules';
 import { checkValue } from '../../../validation/schema';
+import { runnerUserOf } from '../../common/docker-daemon';
+import { withDrain } from '../../common/drain';
 import { initLike, withNumericUsers } from '../../common/init-containers';
 import { checkJobHooks, jobHooksTemplate } from '../../common/job-hooks';
 import { mergeTemplates } from '../../common/merge';
 import { hashOf } from '../../common/names';
+import { unlessEmpty } from '../../common/plain';
 import { PodTemplate } from '../../common/pod-template';
-import { EXEMPT_API_SERVER, runnerProxyEnv } from '../../common/proxy';
+import { runnerProxyEnv } from '../../common/proxy';
+import { withStartScript } from '../../common/start-script';
 import { SCALE_SET_TYPES } from '../types';
 
 /** The pod of each runner: what the settings imply, with the user's template on top. */
 export function runnerPodOf(pool: Pool, jobPod: PodTemplate | undefined): k8s.PodTemplateSpec {
-  const { mode, proxy } = pool;
+  const { mode, jobProxy } = pool;
   const isRestricted = pool.podSecurity === 'restricted';
   const canSudo = !isRestricted && givenRunner(pool).securityContext?.allowPrivilegeEscalation !== false;
   const runner = {
     name: RUNNER,
     image: pool.image,
     command: pool.isWindows ? undefined : [RUNNER_SCRIPT],
-    env: proxy && runnerProxyEnv(proxy),
+    env: unlessEmpty([...(jobProxy ? runnerProxyEnv(jobProxy) : []), ...homeOf(pool)]),
   };
   // Runners never see the credentials, but taking them out of a stored hash would replace every runner.
   const credentials = has(pool.controller.version, 'readsValuesHash') ? pool.auth._secretData : undefined;
   const inputs = [credentials, jobPod, pool.caCertificate?._options.pem];
 
   const dind = mode === 'dind' ? dindOf(pool) : undefined;
+  const hook = hasJobPods(mode) ? hookOf(pool, jobPod) : undefined;
   const merged = mergeTemplates(
     // The order of its containers counts.
     ...(dind?.templates ?? []),
     { spec: { containers: [runner], restartPolicy: 'Never', serviceAccountName: pool.names.runnerAccount } },
     placementOf(pool),
-    hasJobPods(mode) ? hookTemplate(pool, jobPod) : gpusFor(pool, RUNNER),
-    dind && trustByMount(pool, DIND.name),
+    hook?.template ?? gpusFor(pool, RUNNER),
+    dind && trustInDaemon(pool, DIND.name),
     trustInRunner(pool, RUNNER, canSudo),
     trustByBundle(pool, RUNNER),
     jobHooksTemplate(pool),
     pool.template,
     inputs.some(Boolean) ? { metadata: { annotations: { [INPUTS_HASH]: hashOf(inputs) } } } : undefined,
   );
-  const exemption = proxy?.noProxy?.length && !pool.isWindows ? [EXEMPT_API_SERVER] : [];
-  const started = withStartScript(merged, [...exemption, ...(dind?.lines ?? [])]);
+  const exemption = pool.proxy?.noProxy?.length ? [exemptionLineOf(pool)] : [];
+  const lines = [...exemption, ...((dind ?? hook)?.lines ?? [])];
+  const started = pool.isWindows ? merged : withStartScript(withDrain(merged, pool), lines);
   const generated = [...(dind ? [COPY_EXTERNALS] : []), ...(pool.caCertificate ? [INIT_BUNDLE] : [])];
   const template = initLike(givenRunner(pool), generated, started);
   const user = { runAsUser: RUNNER_USER, runAsGroup: RUNNER_USER };
   return (isRestricted ? restricted(template, user) : withNumericUsers(template)) as k8s.PodTemplateSpec;
+}
+
+/** The controller sets `no_proxy` last, to `noProxy` as it is, and the runner copies that over `NO_PROXY`. */
+function exemptionLineOf(pool: Pool): string {
+  return `export no_proxy="$NO_PROXY${variableIn(givenRunner(pool), 'NO_PROXY') ? ',$no_proxy' : ''}"`;
+}
+
+/** A user whom the image does not know would have `/` for a home. */
+function homeOf({ image, template }: Pool): k8s.EnvVar[] {
+  const isUnknown = runnerUserOf(template) !== RUNNER_USER && knownImageOf(image) === 'github';
+  return isUnknown ? [{ name: 'HOME', value: RUNNER_HOME }] : [];
 }
 
 /** The CRD takes any pod of the right shape; the API server would refuse a bad one only when a job is waiting. */

@@ -3,12 +3,13 @@ import { Construct } from 'constructs';
 import { checkCollisions, checkOptions, checkPool } from './checks';
 import { checkAgainstDefaults } from './defaults';
 import { poolGuard } from './guard';
-import { checkJobPod, JOB_POD_FILE, jobPodConfigMap, jobPodOf, pullAccountOf } from './job-pod';
+import { JOB_POD_FILE, jobPodConfigMap } from './hook';
+import { asHookMakesIt, checkJobPod, jobPodOf, jobPullSecretsOf } from './job-pod';
 import { checkListenerTemplate, listenerInputsHash, listenerPodOf } from './listener';
 import { cleanupAnnotations, hasJobPods } from './names';
 import { forKubernetesOf, Pool, resolvePool } from './pool';
 import { RunnerScaleSetProps } from './props';
-import { checkProtection, jobPodsOf, withJobTemplate, withProtection } from './protection';
+import { checkProtection, jobPodsOf, withProtection } from './protection';
 import { addPoolRights, untilPoolIsGone } from './rbac';
 import { checkRunnerTemplate, runnerPodOf } from './runner-pod';
 import { addSchedule } from './schedule-jobs';
@@ -26,12 +27,12 @@ import {
 } from '../../../upstream/scale-set';
 import { checkPodAnnotations } from '../../../validation/pod-template-rules';
 import { within } from '../../../validation/problem';
-import { admitPods, PLAIN_JOB_POD } from '../../common/admission';
+import { admitPods } from '../../common/admission';
 import { validate, validateProps } from '../../common/checks';
 import { Emitter, Meta } from '../../common/emitter';
 import { keptForRunners, POOL_WAVE } from '../../common/gitops';
 import { guardPool } from '../../common/guards/guards';
-import { JobAccess } from '../../common/job-access';
+import { addJobAccount, JobAccess } from '../../common/job-access';
 import { jsonFile, orderAfter } from '../../common/manifest';
 import { PodTemplate } from '../../common/pod-template';
 import { poolEmitter } from '../../common/pool-setup';
@@ -111,23 +112,14 @@ export class RunnerScaleSet extends RunnerPoolBase {
     admitPods(pool.controller.namespace, { ...tenant, others: { listener: listenerTemplate } });
     admitPods(this.namespace, {
       ...tenant,
-      perJob: { runner: template, job: jobPods.hasJobPods ? (jobPod ?? PLAIN_JOB_POD) : undefined },
+      perJob: { runner: template, job: jobPods.hasJobPods ? asHookMakesIt(pool, jobPod) : undefined },
       others: { schedule },
       most: [['maxRunners'], pool.maxRunners],
       restrictedFix: `set the pool's podSecurity to "restricted", with no container mode or kubernetes()`,
       createsNamespace: pool.createNamespace,
     });
 
-    let current = pool;
-    const change = (over: PodTemplate): void => {
-      current = withJobTemplate(current, { over });
-      const changed = jobPodOf(current)!;
-      addJobPod(emitter, current, changed);
-      emitter.update('Resource', {
-        spec: specOf(current, { template: runnerPodOf(current, changed), listenerTemplate }),
-      });
-    };
-    this._jobs = new JobAccess(emitter, pool, { ...jobPods, change });
+    this._jobs = new JobAccess(emitter, pool, jobPods);
   }
 }
 
@@ -172,14 +164,7 @@ function addInputs(emitter: Emitter, pool: Pool, jobPod: PodTemplate | undefined
     emitter.add('CaCertificate', 'v1/ConfigMap', name, { data }, { annotations: keptForRunners(pool.annotations) });
   }
   if (!jobPod) return;
-  addJobPod(emitter, pool, jobPod);
-  const account = pullAccountOf(pool);
-  if (account) {
-    emitter.add('JobServiceAccount', 'v1/ServiceAccount', account.name, { imagePullSecrets: account.imagePullSecrets });
-  }
-}
-
-function addJobPod(emitter: Emitter, pool: Pool, jobPod: PodTemplate): void {
   const data = { [JOB_POD_FILE]: jsonFile(emitter.scope, 'JobPod', jobPod) };
-  if (!emitter.update('JobPod', { data })) emitter.add('JobPod', 'v1/ConfigMap', jobPodConfigMap(pool), { data });
+  emitter.add('JobPod', 'v1/ConfigMap', jobPodConfigMap(pool), { data });
+  addJobAccount(emitter, pool.names.pool, jobPod, jobPullSecretsOf(pool));
 }

@@ -1,4 +1,4 @@
-import { Pool } from './pool';
+import { canHaveStartScript, Pool } from './pool';
 import { caSourceOf } from './trust';
 import { ResourceMeta } from '../../../apis/resource';
 import { AutoscalingRunnerSetSpec, VaultConfig } from '../../../apis/scale-set';
@@ -26,7 +26,8 @@ export function specOf(
     // A schedule owns this field. An applier that also set it would undo the schedule at each sync.
     minRunners: pool.minRunnersSchedule ? undefined : pool.minRunners,
     maxRunners: pool.maxRunners,
-    proxy: pool.proxy,
+    // The controller gives the runner this `noProxy`, which only a start script can add to.
+    proxy: canHaveStartScript(pool) ? pool.proxy : pool.jobProxy,
     githubServerTLS: configMapKeyRef && { certificateFrom: { configMapKeyRef } },
     ...Object.fromEntries(POOL_SETTINGS.map((key) => [key, pool[key]])),
     ...(!pool.listenerMetrics && mustListMetrics && { listenerMetrics: EVERY_METRIC }),

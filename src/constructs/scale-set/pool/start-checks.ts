@@ -1,20 +1,23 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { hasJobPods } from './names';
-import { givenRunner, Pool } from './pool';
-import { withCommand } from './start-script';
+import { givenRunner, Pool, RUNNER } from './pool';
 import * as k8s from '../../../k8s';
 import { RUNNER_SCRIPT } from '../../../upstream/scale-set';
 import { formatProblem, problemsOf, Report, within } from '../../../validation/problem';
 import { checkAppScope, checkHookRights } from '../../../validation/start';
+import { checkDrain } from '../../common/drain';
+import { withContainer } from '../../common/lifecycle';
 import { checkTemplateStarts, isApp, validateOrWarn } from '../../common/start-checks';
 
 /** Refuses a pool whose pods Kubernetes takes, but which could never run a job. */
 export function validateStart(construct: Construct, pool: Pool, template: k8s.PodTemplateSpec): void {
-  // Without our start script, which changes nothing that these rules look at.
-  const unscripted = withCommand(template, givenRunner(pool).command ?? [RUNNER_SCRIPT]);
+  // Without our scripts, which change nothing that these rules look at.
+  const { command = [RUNNER_SCRIPT], lifecycle } = givenRunner(pool);
+  const unscripted = withContainer(template, RUNNER, (runner) => ({ ...runner, command, lifecycle }));
   validateOrWarn(construct, (reports) => {
     checkTemplateStarts(unscripted, pool.maxRunners, reports);
+    checkDrain(pool, pool.template, pool.isWindows, reports);
     if (isApp(pool.auth)) checkAppScope(pool.github._target, within(reports.warn, 'auth'));
     if (pool.mode === 'kubernetes' && !choosesNodes(template.spec!)) checkGpuNodes(pool, reports.refuse, reports.warn);
   });

@@ -3,10 +3,12 @@ import { Pool } from './pool';
 import * as k8s from '../../../k8s';
 import { EXTERNALS_FOLDER } from '../../../upstream';
 import { TLS_VOLUME } from '../../../upstream/scale-set';
+import { mergeTemplates } from '../../common/merge';
 import { PodTemplate } from '../../common/pod-template';
 
 const IN_SYSTEM_FOLDER = '/etc/ssl/certs/private-ca.pem';
 const BUNDLE_FOLDER = '/etc/ca-bundle';
+const BUNDLE_MOUNT = { name: 'ca-bundle', mountPath: BUNDLE_FOLDER };
 const BUNDLE = `${BUNDLE_FOLDER}/ca-certificates.crt`;
 const BUNDLE_VARIABLES = ['SSL_CERT_FILE', 'GIT_SSL_CAINFO', 'CURL_CA_BUNDLE', 'REQUESTS_CA_BUNDLE'];
 const SYSTEM_BUNDLES = '/etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt';
@@ -31,9 +33,7 @@ function mountedSource(pool: Pool): { name: string; key: string } | undefined {
 }
 
 function volumeOf({ name, key }: { name: string; key: string }): k8s.Volume {
-  // update-ca-certificates takes only files with this ending.
-  const paths = key.endsWith('.crt') ? [key] : [key, `${key}.crt`];
-  return { name: TLS_VOLUME, configMap: { name, items: paths.map((path) => ({ key, path })) } };
+  return { name: TLS_VOLUME, configMap: { name, items: [{ key, path: key }] } };
 }
 
 /** Go and .NET programs, dockerd among them, trust every file in the system's folder. Node needs to be told. */
@@ -49,24 +49,38 @@ export function trustByMount(pool: Pool, container: string): PodTemplate | undef
 export function trustByBundle(pool: Pool, container: string): PodTemplate | undefined {
   const source = mountedSource(pool);
   if (!source) return undefined;
-  const bundle = { name: 'ca-bundle', mountPath: BUNDLE_FOLDER };
   const init = {
     name: INIT_BUNDLE,
     image: pool.image,
     command: ['sh', '-c', MAKE_BUNDLE],
-    volumeMounts: [bundle, { name: TLS_VOLUME, mountPath: '/private-ca/ca.crt', subPath: source.key, readOnly: true }],
+    volumeMounts: [
+      BUNDLE_MOUNT,
+      { name: TLS_VOLUME, mountPath: '/private-ca/ca.crt', subPath: source.key, readOnly: true },
+    ],
   };
   const env = BUNDLE_VARIABLES.map((name) => ({ name, value: BUNDLE }));
   return {
     spec: {
       initContainers: [init],
-      containers: [{ name: container, env, volumeMounts: [{ ...bundle, readOnly: true }] }],
-      volumes: [volumeOf(source), { name: bundle.name, emptyDir: {} }],
+      containers: [{ name: container, env, volumeMounts: [{ ...BUNDLE_MOUNT, readOnly: true }] }],
+      volumes: [volumeOf(source), { name: BUNDLE_MOUNT.name, emptyDir: {} }],
     },
   };
 }
 
-/** The runner image installs what it finds in the mounted folder for the whole system, but needs `sudo` for that. */
+/** The daemon needs the bundle at the path by which `trustInContainers` mounts it. */
+export function trustInDaemon(pool: Pool, container: string): PodTemplate | undefined {
+  const bundle = { spec: { containers: [{ name: container, volumeMounts: [{ ...BUNDLE_MOUNT, readOnly: true }] }] } };
+  return mountedSource(pool) && mergeTemplates(trustByMount(pool, container), bundle);
+}
+
+/** The arguments that make a container in Docker trust the CA. */
+export function trustInContainers(pool: Pool): string[] | undefined {
+  const variables = [...BUNDLE_VARIABLES, 'NODE_EXTRA_CA_CERTS'].map((name) => `--env=${name}=${BUNDLE}`);
+  return mountedSource(pool) && [`--volume=${BUNDLE_FOLDER}:${BUNDLE_FOLDER}:ro`, ...variables];
+}
+
+/** The runner image installs what it finds in the default folder for the whole system, but needs `sudo` for that. */
 export function trustInRunner(pool: Pool, container: string, canSudo: boolean): PodTemplate | undefined {
   const source = mountedSource(pool);
   if (!source) return undefined;
@@ -75,7 +89,9 @@ export function trustInRunner(pool: Pool, container: string, canSudo: boolean): 
     { name: 'NODE_EXTRA_CA_CERTS', value: posix.join(mountPath, source.key) },
     ...(canSudo ? [{ name: 'RUNNER_UPDATE_CA_CERTS', value: '1' }] : []),
   ];
-  return {
-    spec: { containers: [{ name: container, env, volumeMounts: [{ name: TLS_VOLUME, mountPath, readOnly: true }] }] },
-  };
+  // update-ca-certificates takes only files with this ending. A mounted folder would hide the image's own.
+  const files = source.key.endsWith('.crt') ? [source.key] : [source.key, `${source.key}.crt`];
+  const mount = { name: TLS_VOLUME, subPath: source.key, readOnly: true };
+  const volumeMounts = files.map((file) => ({ ...mount, mountPath: posix.join(mountPath, file) }));
+  return { spec: { containers: [{ name: container, env, volumeMounts }] } };
 }
