@@ -4,6 +4,7 @@ import { Construct } from 'constructs';
 import { Inputs } from './args';
 import { Component, Definition } from './component';
 import { Deferred, deferred, ResolvedInputs } from './inputs';
+import { KnownPools } from './known-pools';
 import { DeploymentArgs } from './resources';
 import { IRunnerPool } from '../constructs/common';
 
@@ -88,6 +89,7 @@ export abstract class ControllerComponent<Made extends Named, Attributes>
   /** What `fromAttributes` needs in another stack: export this. */
   public readonly attributes: pulumi.Output<Attributes> = this.output('attributes');
   public readonly __construct: Deferred<Made>;
+  public readonly __pools: KnownPools;
 
   protected constructor(
     kind: ControllerKind<Made, Attributes>,
@@ -95,11 +97,18 @@ export abstract class ControllerComponent<Made extends Named, Attributes>
     args: DeploymentArgs | undefined,
     options: pulumi.ComponentResourceOptions | undefined,
   ) {
+    const pools = new KnownPools();
     const definition = definitionOf(kind, name, args, (...made) => ({ attributes: kind.attributes(...made) }));
-    super(kind.kind, name, definition, options);
-    // A pool's objects do not depend on the CRDs, which take most of the time.
-    const withoutCrds = { ...definition.props, includeCrds: false, crdOptions: undefined };
-    this.__construct = referTo(kind.kind, name, (...all) => new kind.construct(...all), withoutCrds).__construct;
+    const declare: Definition['declare'] = (app, values) => {
+      const declared = definition.declare(app, values);
+      pools.addToGuardsOf(declared.scope);
+      return declared;
+    };
+    super(kind.kind, name, { ...definition, declare }, options);
+    this.__pools = pools;
+    // A pool's objects depend neither on the CRDs nor on the guards, which take most of the time.
+    const bare = { guards: false, ...definition.props, includeCrds: false, crdOptions: undefined };
+    this.__construct = referTo(kind.kind, name, (...all) => new kind.construct(...all), bare).__construct;
   }
 }
 
@@ -126,6 +135,7 @@ export abstract class PoolComponent<Made extends IRunnerPool & Named, RunsOn> ex
       podSelector: pool.podSelector,
     }));
     const after = args?.controller instanceof Component ? args.controller : undefined;
+    if (after instanceof ControllerComponent) after.__pools.add(args as object);
 
     /** Declares the pool once more beside the controller's other pools, for the checks that compare two of them. */
     const check = (inputs: ResolvedInputs, cluster: object): void => {

@@ -1,4 +1,5 @@
 import { ObjectJson } from './synthesis';
+import { GUARD_LABEL } from '../upstream';
 
 // cdk8s stamps a chart's namespace on these too, and the API server ignores it.
 const CLUSTER_SCOPED: Record<string, string[]> = {
@@ -42,7 +43,15 @@ export function identityOf(manifest: ObjectJson): string {
  * that it may be unknown in a preview.
  */
 export function resourceName(component: string, manifest: ObjectJson, ownNamespace: string | undefined): string {
-  if (manifest.kind === 'Namespace' && manifest.metadata.name === ownNamespace) return component;
   const namespace = namespaceOf(manifest);
-  return [component, namespace !== ownNamespace && namespace, manifest.metadata.name].filter(Boolean).join('/');
+  return [component, namespace !== ownNamespace && namespace, nameIn(ownNamespace, manifest)].filter(Boolean).join('/');
+}
+
+/** An object's name, less its component's own namespace. A guard's name may hold that at its start and at its end. */
+export function nameIn(ownNamespace: string | undefined, { kind, metadata, spec }: ObjectJson): string {
+  if (kind === 'Namespace' && metadata.name === ownNamespace) return '';
+  if (!ownNamespace || !metadata.labels?.[GUARD_LABEL]) return metadata.name;
+  const policy = (spec.policyName ?? metadata.name).split('.').pop();
+  const namespace = spec.paramRef?.namespace;
+  return namespace ? `${policy}/${namespace === ownNamespace ? '(own)' : namespace}` : policy;
 }

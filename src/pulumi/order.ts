@@ -1,4 +1,5 @@
 import { ObjectJson, SynthesisedObject } from './synthesis';
+import { ADMISSION_POLICY, POLICY_BINDING } from '../upstream';
 
 /** Objects that others need in order to start safely, and that are themselves ready at once. */
 const USED_IN_OWN_NAMESPACE = new Set([
@@ -32,9 +33,9 @@ enum Stage {
 
 function stageOf({ kind }: ObjectJson): Stage {
   if (kind === 'Namespace' || kind === 'CustomResourceDefinition') return Stage.FOUNDATION;
-  // Admission policies go last, so that they judge the deletion of all that follows.
-  if (kind === 'ValidatingAdmissionPolicy') return Stage.POLICY;
-  if (kind === 'ValidatingAdmissionPolicyBinding') return Stage.POLICY_BINDING;
+  // Admission policies are deleted after the later stages, so that they can refuse the deletion of those.
+  if (kind === ADMISSION_POLICY.kind) return Stage.POLICY;
+  if (kind === POLICY_BINDING.kind) return Stage.POLICY_BINDING;
   // The API server lets a user without the `bind` verb bind only a role that exists.
   if (kind === 'Role' || kind === 'ClusterRole') return Stage.ROLE;
   return SUPPORTING.has(kind) ? Stage.SUPPORT : Stage.REST;

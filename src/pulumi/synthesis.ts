@@ -1,5 +1,6 @@
 import { ApiObject, App } from 'cdk8s';
 import { IConstruct } from 'constructs';
+import { POLICY_BINDING } from '../upstream';
 
 export interface ObjectJson {
   readonly apiVersion: string;
@@ -37,9 +38,12 @@ export function synthesise(declare: (app: App) => Declared): Synthesis {
   const { scope, namespace, outputs } = declare(new App());
   validate(scope);
 
-  // The id of a Namespace holds its name, which may be unknown.
-  const keyOf = ({ kind, name, node }: ApiObject): string =>
-    kind === 'Namespace' && name === namespace ? kind : node.path;
+  // The ids of the component's own Namespace, and of the guards' bindings for it, hold its name, which may be unknown.
+  const keyOf = ({ kind, name, node }: ApiObject): string => {
+    if (kind === 'Namespace' && name === namespace) return kind;
+    const isOwnBinding = namespace && kind === POLICY_BINDING.kind && node.id.endsWith(`.${namespace}`);
+    return isOwnBinding ? node.path.slice(0, -namespace.length) : node.path;
+  };
   const dependencies = new Map(objectsIn(scope).map((object) => [object, new Set<string>()]));
   for (const construct of scope.node.findAll()) {
     const targets = new Set(construct.node.dependencies.flatMap(objectsIn).filter((one) => dependencies.has(one)));

@@ -2,6 +2,7 @@ import { App } from 'cdk8s';
 import { differences } from './differences';
 import { ResolvedInputs, HiddenInput } from './inputs';
 import { hideWhole, Mark } from './marks';
+import { nameIn } from './names';
 import { cannotBeSecret, describePlainText, plainTextOf } from './plain-text';
 import { findStandIns, MustBeKnownError } from './stand-ins';
 import { Declared, ObjectJson, synthesise, Synthesis } from './synthesis';
@@ -106,9 +107,9 @@ function specFields({ objects }: Synthesis): KeyPath[] {
 }
 
 /** What of an object is in its URN, which leaves out the component's own namespace. */
-function resourceIdentity({ kind, metadata }: ObjectJson, { namespace }: Synthesis): string {
-  const omitOwn = (name?: string): string | undefined => (name === namespace ? '' : name);
-  return `${kind === 'Namespace' ? omitOwn(metadata.name) : metadata.name}/${omitOwn(metadata.namespace)}`;
+function resourceIdentity(manifest: ObjectJson, own: Synthesis): string {
+  const { namespace } = manifest.metadata;
+  return `${nameIn(own.namespace, manifest)}/${namespace === own.namespace ? '' : namespace}`;
 }
 
 /** The first object of which a part is different in the variant, or which has given way to another. */

@@ -61,7 +61,7 @@ describe('a token', () => {
 test('namespaces may be unknown, with the same URNs', async () => {
   const program = (namespace: (name: string) => pulumi.Input<string>) => () =>
     void pool({ controller: arc({ namespace: namespace('arc') }), namespace: namespace('ci'), createNamespace: true });
-  const [known, previewed] = [await run(program((name) => name)), await run(program(() => unknown()))];
+  const [known, previewed] = [await run(program((name) => pulumi.output(name))), await run(program(() => unknown()))];
   expect(previewed.resources.map(({ urn }) => urn).sort()).toEqual(known.resources.map(({ urn }) => urn).sort());
   expect(previewed.get(POOL).inputs.metadata.namespace).toBe(UNKNOWN);
   expect(previewed.warnings).toEqual([]);

@@ -125,3 +125,11 @@ export function guardPool(pool: ApiObject, controller: IConstruct, kubernetesVer
   guards.cover(pool.metadata.namespace!);
   if (pool.chart === Chart.of(guards)) guards.moveToEndOfChart();
 }
+
+/** Does what `guardPool` does, for a pool that is synthesised apart from its controller and checks its own props. */
+export function guardSeparatePool(controller: IConstruct, namespace?: string, kubernetesVersion?: string): void {
+  const guards = controller.node.tryFindChild(ID);
+  if (!(guards instanceof Guards)) return;
+  if (!hasPolicies(kubernetesVersion) && !guards.props.guards) controller.node.tryRemoveChild(ID);
+  else if (namespace) guards.cover(namespace);
+}
