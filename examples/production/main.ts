@@ -67,7 +67,6 @@ for (const { name, apiServer, maxRunners, gpus } of CLUSTERS) {
       jobCompletedHook: 'df -h "$RUNNER_WORKSPACE"',
       networkIsolation: { allow: [{ namespace: 'build-cache', ports: [8080] }] },
       surviveScaleDown: true,
-      blockDrains: true,
     },
   });
 

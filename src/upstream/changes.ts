@@ -27,13 +27,13 @@ export interface Inherited {
 
 /**
  * What becomes of a running job when its runner is replaced. With `finish-first`, no new runner starts until the old ones
- * have gone.
+ * have gone. With `cancelled` the pod is deleted, and the job with it unless the pod waits.
  */
 export type JobFate = 'finish' | 'finish-first' | 'cancelled';
 
 /** How a controller acts on a changed pool. */
 export interface ChangeRules {
-  /** Whether a plain deletion of the pool lets its jobs finish. */
+  /** Whether a plain deletion of the pool lets its jobs finish, even in pods that do not wait. */
   readonly deletesGently: boolean;
   /** The field of the spec whose changes reach new pods only, and replace none. */
   readonly newPodsOnly?: string;

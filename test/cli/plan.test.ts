@@ -60,7 +60,7 @@ describe('a new image, two removed pools and two renamed', () => {
 });
 
 test('cancelled jobs are not unsafe, but come first and get a warning', async () => {
-  const fleet = (image: string) => legacyPools({ build: { image }, set: { image } });
+  const fleet = (image: string) => legacyPools({ build: { image }, set: { image, drainTimeoutMinutes: 0 } });
   const result = await planOf(fleet('r:1'), fleet('r:2'));
   expect(result.unsafe).toEqual([]);
   expect(asText(result)).toMatch(/^Pools\n {2}RunnerSet ci\/set: runners replaced \(cancels running jobs\)\n/);

@@ -189,7 +189,7 @@ describeWithBinaries(['LEGACY_BINARY'], 'plan, for legacy pools', () => {
     changes.check(changes.synth(pool, controller), { build, set }, apply),
   );
 
-  test("the image: runners; a RunnerDeployment's job finishes, and a RunnerSet's is cancelled", async () => {
+  test("the image: runners; jobs finish, though a RunnerSet's pod is deleted at once", async () => {
     const working = await stage.runnersAre('ci', [expect.anything(), expect.anything()]);
     const names = working.map(({ metadata }) => metadata.name).sort();
     const { pools } = await changes.check(
@@ -199,13 +199,14 @@ describeWithBinaries(['LEGACY_BINARY'], 'plan, for legacy pools', () => {
         for (const runner of stage.github.runners) runner.busy = names.includes(runner.name);
         await changes.kubectlApply(folder);
         const running = async () => (await stage.pods('ci')).map(({ metadata }) => metadata.name);
-        await stage.until("the RunnerSet's pod to be deleted", async () => !(await running()).includes(names[1]));
+        const isDeleted = ({ metadata }) => metadata.name === names[1] && metadata.deletionTimestamp;
+        await stage.until("the RunnerSet's pod to be deleted", async () => (await stage.pods('ci')).some(isDeleted));
         await sleep(QUIET_MS);
-        expect(await running()).toContain(names[0]);
-        await stage.finishJob(names[0], 'ci');
+        expect(await running()).toEqual(expect.arrayContaining(names));
+        for (const name of names) await stage.finishJob(name, 'ci');
       },
     );
-    expect(pools.map(({ jobs }) => jobs)).toEqual([/finish/, /cancelled/].map(expect.stringMatching));
+    expect(pools.map(({ jobs }) => jobs)).toEqual([/finish/, /finish/].map(expect.stringMatching));
   });
 });
 

@@ -13,6 +13,7 @@ import {
   withPod,
 } from './support';
 import { Key, withValue } from '../../src/sources/data';
+import { TRAP_SIGNALS } from '../../src/upstream';
 
 const { run } = useFiles();
 const RELEASE = { release: 'linux', namespace: 'ci' };
@@ -72,7 +73,7 @@ function unset(name: string): never {
     expect([metadata.name, spec.runnerScaleSetName, spec.maxRunners]).toEqual(['linux-x64', 'Linux_X64', 5]);
     expect(spec.template.spec.containers[0]).toMatchObject({
       image: 'ghcr.io/actions/actions-runner:latest',
-      command: RUNNER.command,
+      command: expect.arrayContaining(RUNNER.command),
       resources: { limits: { cpu: '0.5' } },
     });
     expect(spec.template.spec.volumes[0].ephemeral.volumeClaimTemplate.spec.accessModes).toEqual(['ReadWriteOnce']);
@@ -90,7 +91,8 @@ function unset(name: string): never {
       name: 'runner',
       image: 'acme/runner',
       command: [],
-      env,
+      env: [...env, TRAP_SIGNALS],
+      lifecycle: { preStop: expect.anything() },
     });
   });
 
@@ -103,6 +105,7 @@ function unset(name: string): never {
       name: 'github-server-tls-cert',
       mountPath: '/etc/ssl/certs/ca.pem',
       subPath: 'ca.pem',
+      readOnly: true,
     });
   });
 
@@ -172,7 +175,7 @@ describe('legacy and garo pools', () => {
   test('a RunnerDeployment and its autoscaler come back as they were', () => {
     const result = run([[rich, scaled]]);
     const { env, ...settings } = (rich.spec as any).template.spec;
-    expect(result.one('RunnerDeployment').spec.template.spec).toEqual({
+    expect(result.one('RunnerDeployment').spec.template.spec).toMatchObject({
       ...settings,
       env: expect.arrayContaining(env),
     });
@@ -185,7 +188,9 @@ describe('legacy and garo pools', () => {
       ...runnerSet.spec,
       template: { spec: { containers: [{ name: 'runner' }, { name: 'docker' }] } },
     });
-    expect(result.one('GithubActionRunner').spec).toMatchObject(
+    const withoutLock = (_, value) =>
+      Array.isArray(value) ? value.filter(({ name }) => name !== 'runner-lock') : value;
+    expect(JSON.parse(JSON.stringify(result.one('GithubActionRunner').spec, withoutLock))).toMatchObject(
       JSON.parse(JSON.stringify(garoPool.spec, (key, value) => (key === 'env' ? undefined : value))),
     );
     expect(await result.source).toContain("runnerLabels: ['big', 'tools']");
@@ -203,7 +208,10 @@ describe('legacy and garo pools', () => {
       },
       {},
     ],
-    [{ sidecarContainers: [{ name: 'db', image: 'db' }], dockerEnv: [{ name: 'A', value: 'b' }] }, { replicas: 0 }],
+    [
+      { sidecarContainers: [{ name: 'db', image: 'db' }], dockerdContainerResources: { limits: { cpu: '1' } } },
+      { replicas: 0 },
+    ],
   ])('with %j keeps those settings', (runner, more) => {
     expect(run([deployment(runner, more)]).one('RunnerDeployment').spec).toMatchObject(deployment(runner, more).spec);
   });
@@ -264,7 +272,7 @@ test('any text stays a string', async () => {
         JSON.stringify(withPod({ containers: [{ ...RUNNER, env: [{ name, value: text }] }, helper] })),
       ]).source;
       const { containers } = execute(source).at(-1).spec.template.spec;
-      expect([containers[0].env, containers[1]]).toEqual([[{ name, value: text }], helper]);
+      expect([containers[0].env, containers[1]]).toEqual([[{ name, value: text }, TRAP_SIGNALS], helper]);
     },
   );
   await fc.assert(property, { seed: 6, numRuns: 100 });

@@ -17,6 +17,10 @@ export function rowsUnder(heading: string) {
   return [...section.matchAll(/^\| \*\*(.+?)\*\*/gm)].map(([, name]) => name);
 }
 
+/** What the library adds to a pod so that it waits for its job. */
+export const WAITING_FOR_JOBS =
+  / \+ (?!Deployment).*(\[runner]\.lifecycle\.|terminationGracePeriodSeconds=21600$|\[(runner-lock|RUNNER_MANUALLY_TRAP_SIG|RUNNER_GRACEFUL_STOP_TIMEOUT)]|\[docker]\.(readinessProbe|lifecycle)\.)/;
+
 /**
  * How the imported objects may differ from the chart's, by the names under which docs/migrating.md gives the reasons.
  * A pattern is matched against `<case> + <fact>` for what only we have, and `<case> - <fact>` for what only the chart has.
@@ -56,14 +60,17 @@ export const DIFFERENCES: Record<string, RegExp[]> = {
     /^gha-runner-scale-set\/(?!kubernetes)\S+ \+ (ServiceAccount|Role|RoleBinding) \S+-gha-rs-kube-mode( |$)/,
     /^gha-runner-scale-set\/(kubernetes|existing-secret)\S* \+ ServiceAccount \S+-gha-rs-no-permission( |$)/,
   ],
+  'Waiting for jobs': [WAITING_FOR_JOBS],
   'Work volume': [/\/kubernetes(-placed)? \+ .* spec\.template\.spec\.securityContext\.fsGroup=1001$/],
   'Job pods': [
-    /placed \+ ConfigMap \S+-job-pod( |$)/,
-    /placed \+ .*(\[job-pod]|\.env\[ACTIONS_RUNNER_CONTAINER_HOOK_TEMPLATE])/,
+    /\/kubernetes\S* \+ (ConfigMap \S+-job-pod|ServiceAccount \S+-job)( |$)/,
+    /\/kubernetes\S* \+ .*(\[job-pod]|container-hook|\.env\[(ACTIONS_RUNNER_(CONTAINER_HOOK_TEMPLATE|USE_KUBE_SCHEDULER)|RUNNER_NODE_NAME)])/,
+    /\/kubernetes\S* . .*\.containers\[runner]\.command/,
   ],
   "Docker's start": [
     /^gha-runner-scale-set\/\S+ . .*\.initContainers\[(init-dind-externals]|dind]\.(startupProbe|lifecycle)\.)/,
     /^gha-runner-scale-set\/\S*(dind|dropped|proxy-and-tls)\S* . .*\.containers\[runner]\.(command|volumeMounts\[dind-externals])/,
+    /^gha-runner-scale-set\/\S+ \+ .*docker-command/,
   ],
   "Docker's MTU": [
     /dropped \+ .*\[dind]\.args --(mtu|default-network-opt=bridge=com\.docker\.network\.driver\.mtu)=1400$/,
@@ -130,6 +137,8 @@ export const POOL_DIFFERENCES: Record<string, RegExp[]> = {
   ],
   'MTU variable': [/^rich \+ .*\.env\[ARC_DOCKER_MTU_PROPAGATION]/],
   'Account for job pods': [/^kubernetes \+ .*\bbuild-runner\b/],
-  'Docker container': [/^set \+ .*\.containers\[docker]\.name=/],
+  "Jobs' account": [/ \+ (ServiceAccount \S+-job( |$)|.*\.serviceAccountName=\S+-job$)/],
+  'Waiting for jobs': [WAITING_FOR_JOBS, /^kubernetes \+ .*(container-hook|job-pod)/],
+  'Listed containers': [/ \+ Runner\w+ .*\.containers\[(runner|docker)]\.name=/],
   "garo's variables": [/^unwired \+ .*(\.env\[GH_ORG]|\.secretRef\.name=tools-regtoken$)/],
 };

@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { WAITING_FOR_JOBS } from './differences';
 import { factsOf } from './facts';
 import { fleet, releasesOf } from './pools';
 import { deployment, execute, RUNNER, useFiles, withPod } from './support';
@@ -8,15 +9,17 @@ const { run } = useFiles();
 const RELEASE = { release: 'linux', namespace: 'ci' };
 const pairs = (env: object) => Object.entries(env).map(([name, value]) => ({ name, value }));
 
-async function importPod(spec: object) {
-  const result = run([withPod(spec)], RELEASE);
+async function importPod(spec: object, metadata?: object) {
+  const result = run([{ ...withPod(spec), template: { metadata, spec } }], RELEASE);
   const pod = result.one('AutoscalingRunnerSet').spec.template.spec;
   return { pod, source: (await result.source).replace(/\s+/g, ' '), notes: result.findings };
 }
 
-/** What a pod says, but for the defaults that the library writes out. */
+/** What a pod says, but for the defaults that the library writes out and its wait for jobs. */
 const factsOfPod = ({ serviceAccountName, restartPolicy, ...spec }: any) =>
-  [...factsOf([{ kind: 'Pod', metadata: { name: 'runner' }, spec }], 'ci')].sort();
+  [...factsOf([{ kind: 'Pod', metadata: { name: 'runner' }, spec }], 'ci')]
+    .filter((fact) => !WAITING_FOR_JOBS.test(` + ${fact}`))
+    .sort();
 
 describe('a Docker daemon that is written out', () => {
   const { env, volumeMounts, volumes, initContainers } = modeAdditions('dind', RUNNER.image);
@@ -28,11 +31,11 @@ describe('a Docker daemon that is written out', () => {
     run(
       [withPod({ containers: [RUNNER, { name: 'dind', ...options }] }, { containerMode: { type: 'dind' } })],
       RELEASE,
-    ).one('AutoscalingRunnerSet').spec.template.spec;
+    ).one('AutoscalingRunnerSet').spec.template;
 
   test('as the library writes it is the typed mode, and gives the same pod', async () => {
-    const written = generated({ args: ['--mtu=1400'] });
-    const { source, pod } = await importPod({ ...written, serviceAccountName: undefined });
+    const { metadata, spec: written } = generated({ args: ['--mtu=1400'] });
+    const { source, pod } = await importPod({ ...written, serviceAccountName: undefined }, metadata);
     expect(source).toContain('containerMode: ContainerMode.dind({ mtu: 1400 }),');
     expect(source).not.toContain('template');
     expect(pod).toEqual(written);
@@ -42,7 +45,7 @@ describe('a Docker daemon that is written out', () => {
     const { command, args, ...rest } = copy;
     const { source, pod } = await importPod(native(sidecar, { ...rest, command: [...command!, ...args!] }));
     expect(source).not.toContain('template');
-    expect(pod).toEqual(generated());
+    expect(pod).toEqual(generated().spec);
   });
 
   test('keeps its one MTU flag, where the typed prop would add another', async () => {
@@ -82,10 +85,12 @@ describe('container hooks that are written out', () => {
   test.each([
     [true, { ...written, securityContext: { fsGroup: 1001 } }],
     [false, written],
-  ])('become the typed mode (%s) only if that adds nothing', async (isTyped, spec) => {
+  ])('become the typed mode (%s) only if that adds nothing but what job pods need', async (isTyped, spec) => {
     const { source, pod } = await importPod(spec);
     expect([source.includes('ContainerMode.kubernetes('), source.includes('HOOKS')]).toEqual([isTyped, !isTyped]);
-    expect(factsOfPod(pod)).toEqual(factsOfPod(spec));
+    const ofJobPods = /job-pod|container-hook|HOOK_TEMPLATE|SCHEDULER|NODE_NAME|\.command\[/;
+    const [made, given] = [pod, spec].map((one) => factsOfPod(one).filter((fact) => !isTyped || !ofJobPods.test(fact)));
+    expect(made).toEqual(given);
   });
 
   test('always become it where they have no rights', async () => {

@@ -15,7 +15,12 @@ export async function remove(
   const cluster = await Cluster.connect(options);
   const context = await cluster.contextName();
   const objects = await place(cluster, manifests, report);
-  const teardown = await planTeardown(cluster, options.pool ? poolWithParts(objects, options.pool) : objects, context);
+  const teardown = await planTeardown(
+    cluster,
+    options.pool ? poolWithParts(objects, options.pool) : objects,
+    context,
+    report,
+  );
   const { steps, kept } = teardown;
   printTeardown(teardown);
   if (options.dryRun) return report(`Dry run: nothing was deleted from ${context}.`);

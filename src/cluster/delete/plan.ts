@@ -1,6 +1,6 @@
 import { refusedFor } from '../apply/verdict';
 import { runnerFinalizersOf } from '../cleanup';
-import { Cluster, unlessForbidden } from '../cluster';
+import { Cluster, Log, unlessForbidden } from '../cluster';
 import { controllersAmong, isStopped, watches } from '../controllers';
 import { liveControllers } from '../fleet';
 import * as kinds from '../kinds';
@@ -25,6 +25,7 @@ export async function planTeardown(
   cluster: Cluster,
   objects: readonly KubeObject[],
   context: string,
+  report: Log,
 ): Promise<Teardown> {
   const outcome = `nothing was deleted from ${context}`;
   const removable = objects.filter((object) => !kinds.isLasting(object));
@@ -37,7 +38,7 @@ export async function planTeardown(
   if (problems.length) throw refusedFor(problems, outcome);
 
   const live = ownership.map((found) => found.live);
-  const { steps, kept } = await planRemoval(cluster, { leaving: objects, live, outcome });
+  const { steps, kept } = await planRemoval(cluster, { leaving: objects, live, ways: { report }, outcome });
   const lasting = {
     reason: 'deleting them would also delete whatever else they hold',
     objects: objects.filter(kinds.isLasting),
@@ -56,7 +57,7 @@ export interface Removal {
   readonly live: readonly KubeObject[];
   /** Manifests that are applied before the steps run. */
   readonly staying?: readonly KubeObject[];
-  readonly ways?: Ways;
+  readonly ways: Ways;
   /** How a refusal starts. */
   readonly outcome: string;
 }

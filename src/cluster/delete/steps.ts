@@ -1,7 +1,8 @@
+import { deletableIn } from './garo';
 import { Kind } from '../../upstream';
 import { CLEANUP_FINALIZER } from '../../upstream/scale-set';
 import { releasedWith, runnerFinalizersOf } from '../cleanup';
-import { Cluster } from '../cluster';
+import { Cluster, Log } from '../cluster';
 import { count } from '../collections';
 import { controllersAmong } from '../controllers';
 import { liveObjects, podsOf } from '../fleet';
@@ -13,11 +14,10 @@ const LEGACY_PARTS = [kinds.RUNNER_REPLICA_SET, kinds.RUNNER];
 
 type Action = (cluster: Cluster, objects: readonly KubeObject[]) => Promise<void>;
 
-/** The steps in which `delete` and pruning differ. */
 export interface Ways {
-  readonly garoJobs: string;
-  readonly drainGaro: Action;
-  readonly removeRest: Action;
+  readonly report: Log;
+  /** Deletes what is neither a pool nor a controller, where pruning has to do that in a way of its own. */
+  readonly removeRest?: Action;
 }
 
 /** With `hasSuccessor`, another controller serves the pools that stay, and the guards of the old one would keep it. */
@@ -26,7 +26,7 @@ export function removalSteps(
   fleet: readonly KubeObject[],
   others: readonly KubeObject[],
   hasSuccessor: boolean,
-  ways: Ways = { garoJobs: 'which cancels running jobs', drainGaro, removeRest },
+  ways: Ways,
 ): Step[] {
   const autoscalers = fleet.filter((object) => isA(object, kinds.AUTOSCALER));
   const pools = fleet.filter((object) => !isA(object, kinds.AUTOSCALER));
@@ -50,11 +50,16 @@ export function removalSteps(
       drainLegacy,
       false,
     ),
-    ...step(`Delete the pods of ${count(garo.length, 'garo pool')}, ${ways.garoJobs}`, garo, ways.drainGaro, false),
+    ...step(
+      `Delete the pods of ${count(garo.length, 'garo pool')}, each once its job has ended`,
+      garo,
+      (...args) => drainGaro(...args, ways.report),
+      false,
+    ),
     ...step(`Delete ${count(pools.length, 'pool')}, and wait for the controller to clean up`, pools, removePools),
     ...(hasSuccessor ? removingGuards : []),
     ...step('Delete the controllers, and wait for their pods', workloads, removeWorkloads),
-    ...step(`Delete ${count(rest.length, 'other object')}`, rest, ways.removeRest),
+    ...step(`Delete ${count(rest.length, 'other object')}`, rest, ways.removeRest ?? removeRest),
     ...(hasSuccessor ? [] : removingGuards),
   ];
 }
@@ -104,7 +109,7 @@ function lingering(objects: readonly KubeObject[]): string | undefined {
   return `${titlesOf(objects)} is still there. Run this again when its jobs have ended; "actions-runners doctor" shows other causes`;
 }
 
-/** Only a scale-down lets jobs finish; deleting the pool would kill them. */
+/** A scale-down unregisters each runner before its pod is deleted, so no job is lost however long it takes. */
 async function drainLegacy(cluster: Cluster, pools: readonly KubeObject[]): Promise<void> {
   const runners = await runnersOf(cluster, pools);
   // Without finalizers there may be no controller either, to admit the patch and to act on it.
@@ -126,11 +131,8 @@ async function stragglers(
  * The operator releases pods only while their pool exists, and always keeps one runner. A template without containers
  * stops it from making new ones; applying the pool again restores it.
  */
-export async function drainGaro(
-  cluster: Cluster,
-  pools: readonly KubeObject[],
-  mayEnd = async (_pod: KubeObject, _pool: KubeObject): Promise<boolean> => true,
-): Promise<void> {
+async function drainGaro(cluster: Cluster, pools: readonly KubeObject[], report: Log): Promise<void> {
+  const mayEnd = deletableIn(cluster, report);
   await cluster.merge(pools, { spec: { podTemplateSpec: { spec: { containers: [] } } } });
   await cluster.waitFor('the operator to unregister the runners', async () => {
     const pods = await dependentsOf(cluster, pools);

@@ -1,15 +1,16 @@
 import { Outcome, Pair } from './model';
 import { isRenamed, reasonsOf } from './pool-reasons';
 import { objectOf, Sides } from './sides';
-import { ChangedPool, ChangeRules, Effect, EFFECTS, FACTS, JobFate, releaseOfTag } from '../../upstream';
+import { ChangedPool, ChangeRules, Effect, EFFECTS, FACTS, JobFate, releaseOfTag, waitsForJob } from '../../upstream';
 import { deletesPool, READ_AT_CREATION, VERSION_LABEL } from '../../upstream/scale-set';
 import { redact } from '../../validation/redact';
 import { unique } from '../collections';
 import { flag } from '../controllers';
 import { allows, Rule } from '../grants';
 import { familyOf, ROLE, SCALE_SET } from '../kinds';
-import { isA, KubeObject, titleOf } from '../objects';
+import { isA, KubeObject, titleOf, withoutNulls } from '../objects';
 import { labelOf } from '../ownership/marks';
+import { runnerPod } from '../pods/templates';
 import { runsOnOf } from '../scale-sets';
 
 type ForJobs = Pick<Outcome, 'jobs' | 'disruption'>;
@@ -43,7 +44,7 @@ export function poolOutcome(sides: Sides, pair: Pair): Outcome {
     return {
       effect: after ? 'create' : 'delete',
       reasons: isA(object, SCALE_SET) ? [`runsOn: ${redact(runsOnOf(object))}`] : [],
-      jobs: after ? undefined : jobsOnDeleting(rules),
+      jobs: after ? undefined : jobsOnDeleting(rules, object),
       notes: after ? versionNotes(sides, pair) : [],
       parts: partsGoingWith(sides, pair).map((part) => titleOf(objectOf(part))),
     };
@@ -71,7 +72,7 @@ export function poolOutcome(sides: Sides, pair: Pair): Outcome {
     effect,
     reasons: texts.length ? texts : ["the hash of its credentials, its configuration or its controller's image"],
     disruption: stalls ? 'stalls' : undefined,
-    ...jobsOnChanging(effect, fate, losesJobPods(sides, pair)),
+    ...jobsOnChanging(effect, fate === 'cancelled' && podsWait(before) ? 'finish' : fate, losesJobPods(sides, pair)),
     notes: [
       ...(stalls ? [STALL_NOTE] : []),
       ...(hasOneSet && !hadOneSet ? [OLD_SET_NOTE] : []),
@@ -91,8 +92,13 @@ export function partsGoingWith(sides: Sides, pool: Pair): Pair[] {
   return sides.partsOf(pool).filter((part) => isOnBoth || (pool.after ? !part.before : !part.after));
 }
 
-function jobsOnDeleting({ deletesGently }: ChangeRules): string {
-  return deletesGently
+/** Whether the pods that the pool has made wait for their jobs when they are deleted. */
+function podsWait(pool: KubeObject): boolean {
+  return !!pool.spec && waitsForJob(runnerPod(withoutNulls(pool))?.spec);
+}
+
+function jobsOnDeleting({ deletesGently }: ChangeRules, pool: KubeObject): string {
+  return deletesGently || podsWait(pool)
     ? 'Running jobs finish first.'
     : 'Running jobs finish first with "apply --prune". Other tools cancel them.';
 }

@@ -37,7 +37,7 @@ export function plannedPods(
   ];
 }
 
-function runnerPod(pool: KubeObject, controller?: Controller): Template | undefined {
+export function runnerPod(pool: KubeObject, controller?: Controller): Template | undefined {
   if (familyOf(pool) === 'legacy') return legacyPod(pool, controller);
   if (isA(pool, GARO_POOL)) return pool.spec.podTemplateSpec;
   const { template, ephemeralRunnerMetadata } = pool.spec;

@@ -1,6 +1,6 @@
 import { findLeftovers, Leftovers } from './leftovers';
 import { mark, namesOf, unmark } from './marks';
-import { patientWays, RUNNING_KINDS } from './patience';
+import { removeOnceUnused, RUNNING_KINDS } from './patience';
 import { configMapOf, findRecord, NameRecord, writeRecord } from './record';
 import { Access, missingRights } from '../access';
 import { refusedFor } from '../apply/verdict';
@@ -104,7 +104,7 @@ async function planPruning(
     leaving: ours,
     live: ours,
     staying: objects,
-    ways: patientWays(report),
+    ways: { report, removeRest: removeOnceUnused },
     outcome: 'nothing was changed',
   };
   const { steps, kept } = ours.length ? await planRemoval(cluster, removal) : { steps: [], kept: [] };

@@ -18,16 +18,18 @@ export const LOCK_MOUNT = { name: 'runner-lock', mountPath: '/mnt/runner-lock' }
 export const LOCK_TAKEN = `${LOCK_MOUNT.mountPath}/taken`;
 const HOLD_LOCK = `exec 8<${LOCK_MOUNT.mountPath}
 flock 8 && touch ${LOCK_TAKEN} || exit 0
-while :; do sleep 3600; done >/dev/null 2>&1 &`;
+while :; do sleep 3600; done >&- 2>&- &`;
+
+const IS_BUSY = `busy() { [ "$(date +%s)" -lt $end ] && grep -qsx ${WORKER_PROCESS} /proc/[0-9]*/comm; }`;
 
 /** As a container's first process, these ignore SIGTERM, and would keep a pod for its whole grace period. */
 const DEAF_PROGRAMS = ['sh', 'ash', 'bash', 'dash', 'sleep', 'tail'];
-export const PASS_ON_SIGTERM = ['sh', '-c', `trap 'kill $!; wait $!; exit $?' TERM; "$@" & wait $!`, 'sh'];
+const PASS_ON_SIGTERM = ['sh', '-c', `trap 'kill $!; wait $!; exit $?' TERM; "$@" & wait $!`, 'sh'];
 
 /** What a controller needs done in its own way. */
 export interface DrainOptions {
-  /** Keeps a Docker daemon that is an ordinary container running until the runner has ended. */
-  readonly holdDaemon?: (daemon: k8s.Container, seconds: number) => k8s.Container;
+  /** Keeps an ordinary container, such as Docker's, running until the runner has ended. */
+  readonly holdSidecar?: (sidecar: k8s.Container, seconds: number) => k8s.Container;
   /** A command for a runner's container that is still there some seconds after SIGTERM. */
   readonly whenStuck?: string;
 }
@@ -44,7 +46,9 @@ export function withDrain(template: PodTemplate, settings: PoolSettings, options
     ? given
     : { ...given, env: [...(given.env ?? []), TRAP_SIGNALS] };
   const timeout = drainSecondsOf(settings);
-  if (!timeout || !commandOfHook(given, 'preStop')) {
+  const own = commandOfHook(given, 'preStop');
+  // A pod that `import` has read from this library's output has it all.
+  if (!timeout || !own || own.some((word) => word.includes(IS_BUSY))) {
     return {
       ...template,
       spec: { ...spec, containers: spec.containers!.map((one) => (one === given ? trapping : one)) },
@@ -52,14 +56,15 @@ export function withDrain(template: PodTemplate, settings: PoolSettings, options
   }
 
   const { terminationGracePeriodSeconds: grace = timeout } = spec;
-  const { holdDaemon = waitForLock, whenStuck } = options;
+  const { holdSidecar = waitForLock, whenStuck } = options;
   const seconds = Math.min(timeout, Math.max(grace - SECONDS_TO_REPORT, Math.floor(grace / 2)));
-  const daemon = spec.containers!.find((one) => one !== given && isDaemon(one));
+  // Any other sidecar may have no shell in which to wait.
+  const held = spec.containers!.filter((one) => one !== given && (isDaemon(one) || isDeaf(one)));
   const waiting = withHook(trapping, 'preStop', waitScript(seconds, whenStuck));
-  const runner = daemon ? withLockFolder(withHook(waiting, 'postStart', HOLD_LOCK)) : waiting;
+  const runner = held.length ? withLockFolder(withHook(waiting, 'postStart', HOLD_LOCK)) : waiting;
   const change = (one: k8s.Container): k8s.Container => {
     if (one === given) return runner;
-    return hearingSigterm(one === daemon ? withLockFolder(holdDaemon(one, grace)) : one);
+    return held.includes(one) ? hearingSigterm(withLockFolder(holdSidecar(one, grace))) : one;
   };
   return {
     ...template,
@@ -68,7 +73,7 @@ export function withDrain(template: PodTemplate, settings: PoolSettings, options
       terminationGracePeriodSeconds: grace,
       initContainers: spec.initContainers?.map((one) => (one.restartPolicy ? hearingSigterm(one) : one)),
       containers: spec.containers!.map(change),
-      volumes: daemon ? [...(spec.volumes ?? []), { name: LOCK_MOUNT.name, emptyDir: {} }] : spec.volumes,
+      volumes: held.length ? [...(spec.volumes ?? []), { name: LOCK_MOUNT.name, emptyDir: {} }] : spec.volumes,
     },
   };
 }
@@ -80,33 +85,36 @@ export function withDrain(template: PodTemplate, settings: PoolSettings, options
  */
 function waitScript(seconds: number, whenStuck?: string): string {
   return `end=$(($(date +%s) + ${seconds}))
-busy() { [ "$(date +%s)" -lt $end ] && grep -qsx ${WORKER_PROCESS} /proc/[0-9]*/comm; }
+${IS_BUSY}
 while busy; do while busy; do sleep 1; done; sleep 2; done
 while [ $((tries += 1)) -le 60 ] && sleep 3; do
   busy && continue${whenStuck ? `\n  ${whenStuck}` : ''}
   for id in $(grep -lx ${LISTENER_PROCESS} /proc/[0-9]*/comm | cut -d/ -f3); do
     [ /proc/$id/ns/mnt -ef /proc/self/ns/mnt ] && tr '\\0' '\\n' </proc/$id/cmdline | grep -qx run && kill $id
   done
-done >/dev/null 2>&1 &`;
+done >&- 2>&- &`;
 }
 
 function isDaemon({ name, image }: k8s.Container): boolean {
   return ['dind', 'docker'].includes(name) || ['dind', 'rootless'].includes(knownImageOf(image)!);
 }
 
-export function waitForLock(daemon: k8s.Container): k8s.Container {
-  return withHook(daemon, 'preStop', `flock ${LOCK_MOUNT.mountPath} true`);
+export function waitForLock(sidecar: k8s.Container): k8s.Container {
+  return withHook(sidecar, 'preStop', `flock ${LOCK_MOUNT.mountPath} true`);
 }
 
 function withLockFolder(container: k8s.Container): k8s.Container {
   return { ...container, volumeMounts: [...(container.volumeMounts ?? []), LOCK_MOUNT] };
 }
 
-/** A program in the background could not read the terminal that such a container has. */
+/** A script that traps or execs has seen to SIGTERM. One that has input could not read it from the background. */
+function isDeaf({ command = [], args = [], stdin }: k8s.Container): boolean {
+  const isExempt = stdin || /\b(trap|exec) /.test([...command, ...args].join(' '));
+  return !isExempt && DEAF_PROGRAMS.includes(posix.basename(command[0] ?? ''));
+}
+
 function hearingSigterm(container: k8s.Container): k8s.Container {
-  const { command = [], stdin } = container;
-  const isDeaf = !stdin && DEAF_PROGRAMS.includes(posix.basename(command[0] ?? ''));
-  return isDeaf ? { ...container, command: [...PASS_ON_SIGTERM, ...command] } : container;
+  return isDeaf(container) ? { ...container, command: [...PASS_ON_SIGTERM, ...container.command!] } : container;
 }
 
 /** `template` is the pod as the user has described it. */

@@ -33,11 +33,12 @@ const FORGET_DEAD_RUNNER: k8s.Probe = {
 export function withLegacyDrain(template: PodTemplate, props: LegacyPoolProps): PodTemplate {
   if (props.os === 'windows') return template;
   const hasSidecar = props.containerMode?._kind === 'dind' && !props.dockerdWithinRunnerContainer;
-  const holdDaemon = hasSidecar ? holdSidecar : waitForLock;
-  return withDrain(withJobPods(template, props), props, { holdDaemon, whenStuck: END_WAIT_FOR_REGISTRATION });
+  const holdSidecar = (one: k8s.Container, seconds: number): k8s.Container =>
+    hasSidecar && one.name === 'docker' ? holdDocker(one, seconds) : waitForLock(one);
+  return withDrain(withJobPods(template, props), props, { holdSidecar, whenStuck: END_WAIT_FOR_REGISTRATION });
 }
 
-function holdSidecar(docker: k8s.Container, seconds: number): k8s.Container {
+function holdDocker(docker: k8s.Container, seconds: number): k8s.Container {
   const timeout = variableIn(docker, STOP_TIMEOUT_VARIABLE)
     ? []
     : [{ name: STOP_TIMEOUT_VARIABLE, value: `${seconds}` }];

@@ -11,8 +11,6 @@ import {
   requiresJobContainer,
   RUNNER_IMAGE,
   RUNNER_SCRIPT,
-  TLS_VOLUME,
-  tlsAdditions,
 } from '../../upstream/scale-set';
 import { withLibraryDaemon } from '../common/daemon';
 import { withoutAdditions } from '../common/fold';
@@ -33,11 +31,6 @@ export function runnerProps(template: Pod, reporter: Reporter, mode: any = {}, t
     ...runner,
     image: unless(runner.image, RUNNER_IMAGE),
     command: commandOf(runner.command, !isStockImage(runner.image) || !!runner.args?.length),
-    // The library mounts the whole folder, which would hide what another one holds.
-    volumeMounts:
-      mountPath && !named(runner.volumeMounts, TLS_VOLUME)
-        ? [...(runner.volumeMounts ?? []), ...tlsAdditions(tls).volumeMounts]
-        : runner.volumeMounts,
   }));
   const { restartPolicy, ...spec } = shortened.spec!;
   const whole = { ...shortened, spec: { ...spec, restartPolicy: unless(restartPolicy, 'Never') } };

@@ -151,10 +151,20 @@ describe('legacy pools', () => {
     expect(await effects({})).toEqual(['none', 'none']);
   });
 
-  test('jobs outlast a new template only in a RunnerDeployment, and a deletion only with apply --prune', async () => {
-    const jobs = async (after: any[]) => (await planOf(both({}), after)).pools.map((pool) => pool.jobs);
-    expect(await jobs(both({ image: 'r:2' }))).toEqual([/finish/, /cancelled/].map(expect.stringMatching));
-    expect(await jobs(legacyPools({}))).toEqual(Array(2).fill(expect.stringContaining('Other tools cancel them')));
+  const jobs = async (before: object, after: any[]) =>
+    (await planOf(both(before), after)).pools.map((pool) => pool.jobs);
+
+  test('jobs outlast a new template and a deletion', async () => {
+    expect(await jobs({}, both({ image: 'r:2' }))).toEqual(Array(2).fill('Running jobs finish on their old runners.'));
+    expect(await jobs({}, legacyPools({}))).toEqual(Array(2).fill('Running jobs finish first.'));
+  });
+
+  test("a RunnerSet's jobs are cancelled if its old pods do not wait, as when it gains the wait", async () => {
+    const before = { drainTimeoutMinutes: 0 };
+    expect(await jobs(before, both({}))).toEqual([/finish/, /cancelled/].map(expect.stringMatching));
+    expect(await jobs(before, legacyPools({}))).toEqual(
+      Array(2).fill(expect.stringContaining('Other tools cancel them')),
+    );
   });
 });
 

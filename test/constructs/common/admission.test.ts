@@ -64,7 +64,7 @@ describe.each(KINDS)('a $pool', (type) => {
 describe('a quota counts', () => {
   const room = (limits, props) => {
     under(limits, { maxRunners: undefined, ...props });
-    return Number(/maxRunners is not set, .* room for (\d+)/.exec(warn.mock.calls[0][0])![1]);
+    return Number(/maxRunners is not set, .* room for (\d+)/.exec(warn.mock.calls.join('\n'))![1]);
   };
   const init = (resources) => ({ spec: { initContainers: [{ name: 'init', image: 'a', resources }] } });
   const jobs = ContainerMode.kubernetes({ jobPod: { resources: cpu(3) } });
@@ -140,4 +140,15 @@ test('limits hold in their own cluster alone', () => {
   addTeam(plain, { podSecurity: 'restricted' }, 'prod');
   const controller = addTeam(plain, { podSecurity: 'baseline' }, 'staging');
   expect(new RunnerScaleSet(Chart.of(controller), 'Linux', { controller, ...BASICS }).name).toBe('linux');
+});
+
+test("a quota that demands resources refuses the hook's init container, which has none of its own", () => {
+  const jobPod = { resources: cpu('1') };
+  const props = (mode) => ({ resources: cpu('1'), maxRunners: 1, containerMode: ContainerMode[mode]({ jobPod }) });
+  const quota = { 'requests.cpu': '8' };
+  expect(() => under({ quota }, props('kubernetesNoVolume'))).toThrow(
+    "the job pod's container fs-init, which has no requests.cpu; set the team's defaultResources",
+  );
+  expect(under({ quota, defaultResources: cpu('100m') }, props('kubernetesNoVolume')).pool.name).toBe('linux');
+  expect(under({ quota }, props('kubernetes')).pool.name).toBe('linux');
 });

@@ -1,15 +1,11 @@
-import { addPool, KINDS, SCALE_SET } from './pools';
+import { addPool, DEPLOYMENT, KINDS, SCALE_SET, statedPod } from './pools';
 import { ContainerMode, RunnerScaleSet } from '../../../src';
 import { BASICS, envOf, find, synthController, withRunner } from '../scale-set/fixtures';
 
-/** A RunnerDeployment writes what it can as shorthands. */
 function podOf(type, props) {
   const { metadata, spec } = addPool(type, props).read().runner;
-  const containers = [
-    ...(spec.initContainers ?? []),
-    ...(spec.containers ?? [spec, { name: 'docker', volumeMounts: spec.dockerVolumeMounts }]),
-  ];
-  const runner = containers.find(({ name = 'runner' }) => name === 'runner');
+  const containers = [...(spec.initContainers ?? []), ...statedPod(type, spec).containers];
+  const runner = containers.find(({ name }) => name === 'runner');
   const daemon = containers.find(({ name }) => ['dind', 'docker'].includes(name));
   const volumeAt = (container, path) =>
     spec.volumes.find(({ name }) => name === container.volumeMounts.find((one) => one.mountPath === path).name);
@@ -24,6 +20,17 @@ describe.each(KINDS)('a $pool', (type) => {
     const env = envOf(runner);
     expect(fileAt(runner, env.ACTIONS_RUNNER_HOOK_JOB_STARTED)).toBe('#!/bin/bash -e\necho "$(id)" $$\n');
     expect(fileAt(runner, env.ACTIONS_RUNNER_HOOK_JOB_COMPLETED)).toBe('#!/bin/bash -e\ntrue');
+  });
+
+  test.each([
+    ['#!/usr/bin/env python3\r\nprint(1)\r\n', '#!/usr/bin/env python3\nprint(1)\n'],
+    ['\n  #!/usr/bin/perl\nprint 1', '#!/usr/bin/perl\nprint 1'],
+    ['#!/usr/bin/env bash\nfalse', '#!/usr/bin/env bash\nset -e\nfalse'],
+    ['#!/bin/sh -x\nfalse', '#!/bin/sh -x\nset -e\nfalse'],
+  ])('executes a hook that names its program: %j', (jobStartedHook, program) => {
+    const { runner, fileAt } = podOf(type, { jobStartedHook });
+    const [, path] = /^exec (\S+)/m.exec(fileAt(runner, envOf(runner).ACTIONS_RUNNER_HOOK_JOB_STARTED))!;
+    expect(fileAt(runner, path)).toBe(program);
   });
 
   test('refuses a hook that is too large, or that a variable would displace', () => {
@@ -58,9 +65,18 @@ test("a pool takes its controller's hooks, and can turn one off", () => {
   const { chart, controller } = synthController({ poolDefaults: { jobStartedHook: 'a', jobCompletedHook: 'b' } });
   new RunnerScaleSet(chart, 'Linux', { controller, ...BASICS, jobCompletedHook: '' });
   const [runner] = find(chart.toJson(), 'AutoscalingRunnerSet').spec.template.spec.containers;
-  expect(Object.keys(envOf(runner))).toEqual(['ACTIONS_RUNNER_HOOK_JOB_STARTED']);
+  expect(Object.keys(envOf(runner))).toEqual(['ACTIONS_RUNNER_HOOK_JOB_STARTED', 'RUNNER_MANUALLY_TRAP_SIG']);
 });
 
 test('a Windows pool refuses a hook', () => {
   expect(() => podOf(SCALE_SET, { os: 'windows', image: 'mine', jobStartedHook: 'a' })).toThrow('needs Linux');
+});
+
+test.each([
+  [undefined, 1001],
+  ['summerwind/actions-runner:ubuntu-22.04', 1001],
+  ['summerwind/actions-runner:ubuntu-20.04', 1000],
+])('a rootless daemon beside the legacy image %s runs as user %i', (image, user) => {
+  const { daemon } = podOf(DEPLOYMENT, { image, containerMode: ContainerMode.dind({ rootless: true }) });
+  expect(daemon.securityContext.runAsUser).toBe(user);
 });

@@ -1,5 +1,6 @@
 import { App, Chart } from 'cdk8s';
 import * as library from '../../../src';
+import { statedPodOfRunner } from '../../../src/validation/legacy/stated-pod';
 import { ATTRIBUTES, BASICS, find } from '../scale-set/fixtures';
 
 const legacy = (scope, attributes) =>
@@ -38,6 +39,10 @@ export const KINDS = [
   },
 ];
 export const [SCALE_SET, DEPLOYMENT] = KINDS;
+
+/** A pod's spec with a RunnerDeployment's shorthands in their containers. */
+export const statedPod = (type, spec): any =>
+  type === DEPLOYMENT ? statedPodOfRunner(spec, () => undefined).spec : spec;
 
 /** A pool `Linux` in namespace `ci`. `read` synthesises it, and gives its pods as they will be labelled. */
 export function addPool(type, props = {}, attributes = {}, chart = new Chart(new App(), 'Pools')) {

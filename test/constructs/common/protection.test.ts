@@ -44,7 +44,7 @@ describe('job pods', () => {
 
   test('get nothing from defaults that the pool turns off', () => {
     const { objects, job } = read({ surviveScaleDown: false, blockDrains: false });
-    expect([job, find(objects, 'PodDisruptionBudget')]).toEqual([undefined, undefined]);
+    expect([job.metadata.annotations, find(objects, 'PodDisruptionBudget')]).toEqual([undefined, undefined]);
   });
 });
 

@@ -23,6 +23,7 @@ describe.each(KINDS)('$pool', (type) => {
     const before = read().objects;
     expect([pool.runsOn, pool.runsOnLabels]).toEqual(expected);
     expect([pool.podSelector, pool.jobPodSelector]).toEqual([type.added, type.added]);
+    expect(pool.subject.toSubjectConfiguration().name).toBe(read().runner.spec.serviceAccountName);
     expect(read().objects).toEqual(before);
   });
 
@@ -77,12 +78,19 @@ test("in a Kubernetes mode, the rule goes to the job's pod, which gets none of t
   expect(runner.spec.volumes).toContainEqual({ name: 'job-pod', configMap: { name: 'linux-job-pod' } });
 });
 
+test.each(['kubernetes', 'kubernetesNoVolume'])('asking about the job pods of %s() changes nothing', (mode) => {
+  const { pool, read } = addPool(SCALE_SET, { containerMode: ContainerMode[mode]() });
+  const { objects, job } = read();
+  expect([pool.jobPodSelector, pool.subject.toSubjectConfiguration().name]).toEqual([job.labels, 'linux-job']);
+  expect([job.spec.serviceAccountName, read().objects]).toEqual(['linux-job', objects]);
+});
+
 test("a pool's rules add to those of poolDefaults", () => {
   const { objects, runner } = addPool(SCALE_SET, { jobRules: [DEPLOY] }, { poolDefaults: { jobRules: [READ] } }).read();
   expect(rulesOf(objects, runner)).toEqual([READ, DEPLOY]);
 });
 
-test('a legacy runner that gets an account may still report its status', () => {
+test('a legacy runner may report its status', () => {
   const { objects, runner } = addPool(DEPLOYMENT, { jobRules: [READ] }, { statusUpdateHook: true }).read();
   expect(rulesOf(objects, runner).flatMap(({ resources }) => resources)).toEqual(['runners/status', 'configmaps']);
 });

@@ -110,7 +110,7 @@ test.each([
     SCALE_SET,
     { ...dind, ...mounted('/var/lib/docker', { persistentVolumeClaim: { claimName: 'a' } }, 'dind') },
   ],
-  ['has not been updated', GARO, {}],
+  ['has not been updated', GARO, { image: 'quay.io/evryfs/github-actions-runner:master' }],
   ['needs a daemon', DEPLOYMENT, { ...dind, dockerdWithinRunnerContainer: true }],
   ...[SCALE_SET, DEPLOYMENT].map((type) => [
     'auth is an App, for the enterprise',

@@ -1,39 +1,59 @@
 import { kubernetes, synthPool } from './fixtures';
 import { ContainerMode, GitHubAuth, GitHubScope, RunnerSet } from '../../../src';
 import { DEFINITIONS } from '../../../src/crds';
-import { envOf, TOKEN, withRunner } from '../scale-set/fixtures';
+import { ALWAYS_EXEMPT, envOf, TOKEN, withRunner } from '../scale-set/fixtures';
 
 describe("a RunnerDeployment's containers", () => {
   const resources = { limits: { cpu: '2' } };
   const sidecar = { name: 'cache', image: 'redis' };
 
+  // A wait for the job has no shorthand.
+  const drainTimeoutMinutes = 0;
+  const always = { organization: 'acme', serviceAccountName: 'build-deployment-job' };
+  const trap = { name: 'RUNNER_MANUALLY_TRAP_SIG', value: '1' };
+
   test('have no privileged daemon unless asked', () => {
-    expect(synthPool().runner).toEqual({ organization: 'acme', dockerEnabled: false });
+    expect(synthPool().runner).toMatchObject({ dockerEnabled: false, containers: [{ name: 'runner' }] });
   });
 
   test('are written as shorthands where those can say it all', () => {
     const containerMode = ContainerMode.dind({ resources, mtu: 1400, registryMirrors: ['https://mirror.example.com'] });
     expect(
-      synthPool({ image: 'mine', resources, containerMode, template: { spec: { containers: [sidecar] } } }).runner,
+      synthPool({
+        image: 'mine',
+        resources,
+        containerMode,
+        drainTimeoutMinutes,
+        template: { spec: { containers: [sidecar] } },
+      }).runner,
     ).toEqual({
       ...{
-        organization: 'acme',
+        ...always,
         image: 'mine',
         resources,
         dockerdContainerResources: resources,
         sidecarContainers: [sidecar],
       },
       ...{ dockerMTU: 1400, dockerRegistryMirror: 'https://mirror.example.com' },
-      env: [{ name: 'ARC_DOCKER_MTU_PROPAGATION', value: 'true' }],
+      env: [{ name: 'ARC_DOCKER_MTU_PROPAGATION', value: 'true' }, trap],
     });
+  });
+
+  test('keep their shorthands beside the hooks that wait for a job', () => {
+    const { containers, ...rest } = synthPool({ resources, containerMode: ContainerMode.dind({ resources }) }).runner;
+    expect(rest).toMatchObject({ resources, dockerdContainerResources: resources });
+    expect(containers.map(Object.keys)).toEqual([
+      ['lifecycle', 'name'],
+      ['name', 'readinessProbe'],
+    ]);
   });
 
   test('are otherwise all listed, since the controller would drop a mix', () => {
     const containerMode = ContainerMode.dind({ image: 'dind:1', extraArgs: ['--debug'] });
-    expect(synthPool({ resources, containerMode }).runner).toEqual({
-      organization: 'acme',
+    expect(synthPool({ resources, containerMode, drainTimeoutMinutes }).runner).toEqual({
+      ...always,
       containers: [
-        { name: 'runner', resources },
+        { name: 'runner', resources, env: [trap] },
         { name: 'docker', image: 'dind:1', args: ['--debug'] },
       ],
     });
@@ -41,21 +61,21 @@ describe("a RunnerDeployment's containers", () => {
 
   test("are listed when the runner mounts the Docker socket's volume itself", () => {
     const runner = { volumeMounts: [{ name: 'var-run', mountPath: '/run' }] };
-    const { containers } = synthPool({ containerMode: ContainerMode.dind(), ...withRunner(runner) }).runner;
-    expect(containers).toEqual([{ name: 'runner', ...runner }, { name: 'docker' }]);
+    const { containers } = synthPool({
+      containerMode: ContainerMode.dind(),
+      drainTimeoutMinutes,
+      ...withRunner(runner),
+    }).runner;
+    expect(containers).toEqual([{ name: 'runner', ...runner, env: [trap] }, { name: 'docker' }]);
   });
 
   test('dind-proxy: all get the proxy, which runners bypass for the API server', () => {
     const proxy = { https: { url: 'http://proxy:3128' }, noProxy: ['.local'] };
     const { env, dockerEnv } = synthPool({ proxy, containerMode: ContainerMode.dind() }).runner;
-    expect(envOf({ env }).no_proxy).toBe('$(KUBERNETES_SERVICE_HOST),.local');
-    expect(envOf({ env: dockerEnv })).toEqual({
-      HTTPS_PROXY: proxy.https.url,
-      https_proxy: proxy.https.url,
-      NO_PROXY: '.local',
-      no_proxy: '.local',
-    });
-    expect(envOf(synthPool({ proxy, ...kubernetes() }).runner).no_proxy).toBe('$(KUBERNETES_SERVICE_HOST),.local');
+    const [url, exempt] = [proxy.https.url, `${ALWAYS_EXEMPT},.local`];
+    const variables = { HTTPS_PROXY: url, https_proxy: url, NO_PROXY: exempt, no_proxy: exempt };
+    const containers = [{ env }, { env: dockerEnv }, synthPool({ proxy, ...kubernetes() }).runner];
+    expect(containers.map(envOf)).toMatchObject([variables, variables, variables]);
   });
 
   test('cannot have what only a RunnerSet has', () => {

@@ -141,7 +141,8 @@ describe('a pool refuses', () => {
   );
 
   test.each(GOOD_PODS.map(([what, runner, spec]) => ({ what, runner, spec })))('but not $what', ({ runner, spec }) => {
-    expect(synthPool(withRunner(runner, spec)).runner).toMatchObject(runner);
+    const { env, ...made } = synthPool(withRunner(runner, spec)).runner;
+    expect({ ...made, env: env.slice(0, -1) }).toMatchObject(runner);
   });
 
   test("with a ValidationError whose stack starts at the caller's line", () => {
@@ -191,7 +192,7 @@ describe('a pool refuses', () => {
 
   test('to grow past what kubectl apply takes', () => {
     expect(() => synthPool({ env: { A: '<'.repeat(50_000) } })).toThrow('kubectl apply allows 262144');
-    expect(synthPool({ env: { A: 'a'.repeat(250_000) } }).runner.env).toHaveLength(1);
+    expect(synthPool({ env: { A: 'a'.repeat(250_000) } }).runner.env[0].value).toHaveLength(250_000);
   });
 
   test('bad labels of its chart', () => {

@@ -4,6 +4,7 @@ import { DEFAULT_VERSION } from '../../../src/upstream/scale-set';
 
 export const TOKEN = 'ghp_0123456789abcdefghijklmnopqrstuvwxyz';
 export const PEM = '-----BEGIN CERTIFICATE-----\nMIIB\n-----END CERTIFICATE-----\n';
+export const ALWAYS_EXEMPT = '$(KUBERNETES_SERVICE_HOST),localhost,127.0.0.1,::1/128,.svc,.svc.cluster.local';
 export const ATTRIBUTES = { version: DEFAULT_VERSION, namespace: 'arc-systems', serviceAccountName: 'arc' };
 export const BASICS = {
   namespace: 'ci',

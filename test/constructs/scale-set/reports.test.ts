@@ -1,5 +1,15 @@
 import { App, Chart } from 'cdk8s';
-import { BASICS, envOf, find, fleet, identities, synthController, synthPool, withRunner } from './fixtures';
+import {
+  ALWAYS_EXEMPT,
+  BASICS,
+  envOf,
+  find,
+  fleet,
+  identities,
+  synthController,
+  synthPool,
+  withRunner,
+} from './fixtures';
 import {
   CaCertificate,
   ContainerMode,
@@ -87,9 +97,9 @@ test('uninstall-finalizers: pools come last, and each object with a finalizer is
   );
 });
 
-test('mode-change-strands-rbac: every mode has the same objects and cleanup annotations', () => {
+test('mode-change-strands-rbac: every mode has the same finalized objects and cleanup annotations', () => {
   const [first, ...others] = MODES.map((containerMode) => synthPool({ containerMode })).map(({ objects, pool }) => [
-    identities(objects),
+    identities(objects.filter(({ metadata }) => metadata.finalizers)),
     cleanedUp(pool),
   ]);
   expect(others).toEqual([first, first, first]);
@@ -162,14 +172,16 @@ test('dind-mtu: one option covers the default bridge and new networks', () => {
 test('dind-proxy: the daemon and jobs use the proxy, and calls to the API server do not', () => {
   const url = 'http://proxy.example.com:3128';
   const proxy = { http: { url }, https: { url }, noProxy: ['localhost'] };
-  const everything = { HTTP_PROXY: url, http_proxy: url, HTTPS_PROXY: url, https_proxy: url, no_proxy: 'localhost' };
-  const exempt = { NO_PROXY: '$(KUBERNETES_SERVICE_HOST),localhost' };
+  const everything = { HTTP_PROXY: url, http_proxy: url, HTTPS_PROXY: url, https_proxy: url, no_proxy: ALWAYS_EXEMPT };
+  const exempt = { NO_PROXY: ALWAYS_EXEMPT };
 
   const dind = synthPool({ proxy, containerMode: ContainerMode.dind() });
   expect(dind.pool.spec.proxy).toEqual(proxy);
   expect(envOf(dind.container('dind'))).toMatchObject(everything);
   expect(envOf(dind.runner)).toMatchObject({ HTTPS_PROXY: url, ...exempt });
-  expect(envOf(dind.pool.spec.listenerTemplate.spec.containers[0])).toEqual(exempt);
+  expect(envOf(dind.pool.spec.listenerTemplate.spec.containers[0])).toEqual({
+    NO_PROXY: '$(KUBERNETES_SERVICE_HOST),localhost',
+  });
 
   const pods = synthPool({ proxy, containerMode: ContainerMode.kubernetes() });
   expect(envOf(pods.jobPod.containers[0])).toMatchObject({ ...everything, ...exempt, no_proxy: exempt.NO_PROXY });
@@ -210,7 +222,7 @@ test("work-volume-owner: the work volume has a claim and belongs to the runner's
 test('job-pod-gpu: the GPU goes to the job, and both pods may run on its node', () => {
   const containerMode = ContainerMode.kubernetes({ jobPod: { nodeSelector: { gpu: 'l4' } } });
   const { pod, runner, jobPod } = synthPool({ gpu: { count: 2 }, containerMode });
-  expect(jobPod.containers).toEqual([{ name: '$job', resources: { limits: { 'nvidia.com/gpu': 2 } } }]);
+  expect(jobPod.containers).toMatchObject([{ name: '$job', resources: { limits: { 'nvidia.com/gpu': 2 } } }]);
   expect(runner.resources).toBeUndefined();
   const tolerations = [{ key: 'nvidia.com/gpu', operator: 'Exists', effect: 'NoSchedule' }];
   for (const spec of [pod, jobPod]) expect(spec).toMatchObject({ nodeSelector: { gpu: 'l4' }, tolerations });

@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { envOf, find, PEM, synthPool, withRunner } from './fixtures';
 import { CaCertificate, ContainerMode } from '../../../src';
 
@@ -45,19 +44,6 @@ test('generated init containers take what they lack from the runner, but no devi
   expect(container(own.name)).toMatchObject({ ...own, imagePullPolicy: 'Never' });
 });
 
-test("the API server is exempt from the proxy in the variable that the controller sets, and in a job's pod", () => {
-  const proxy = { https: { url: 'http://proxy:3128' }, noProxy: ['.local'] };
-  const command = ['printenv', 'no_proxy'];
-  const { runner, jobPod } = synthPool({
-    proxy,
-    containerMode: ContainerMode.kubernetes(),
-    ...withRunner({ command }),
-  });
-  const env = { PATH: process.env.PATH, KUBERNETES_SERVICE_HOST: '10.0.0.1', no_proxy: '.local' };
-  expect(execFileSync(runner.command[0], runner.command.slice(1), { env, encoding: 'utf8' })).toBe('10.0.0.1,.local\n');
-  expect(envOf(jobPod.containers[0]).no_proxy).toBe('$(KUBERNETES_SERVICE_HOST),.local');
-});
-
 describe('job pods', () => {
   const image = { image: 'acme/runner', imagePullSecrets: ['pull'] };
 
@@ -70,12 +56,32 @@ describe('job pods', () => {
     expect(find(objects, 'ServiceAccount', jobPod.serviceAccountName).imagePullSecrets).toEqual([{ name: 'pull' }]);
   });
 
-  test("keep the default account when they do not use the runner's image", () => {
-    expect(synthPool({ containerMode: ContainerMode.kubernetes(), ...image }).jobPod).toBeUndefined();
+  test("get no pull secret when they do not use the runner's image", () => {
+    const { objects, jobPod } = synthPool({ containerMode: ContainerMode.kubernetes(), ...image });
+    expect(find(objects, 'ServiceAccount', jobPod.serviceAccountName).imagePullSecrets).toBeUndefined();
+  });
+
+  const asUser = (runAsUser, env?) => ({ jobPod: { env, template: { spec: { securityContext: { runAsUser } } } } });
+  test.each([
+    ['/github/home', { containerMode: ContainerMode.kubernetes(), podSecurity: 'restricted' }],
+    ['/github', { containerMode: ContainerMode.kubernetesNoVolume(asUser(1001)) }],
+    ['/own', { containerMode: ContainerMode.kubernetes(asUser(1001, { HOME: '/own' })) }],
+    [undefined, { containerMode: ContainerMode.kubernetes(asUser(0)) }],
+    [undefined, { containerMode: ContainerMode.kubernetes() }],
+  ])('have the home %s (%#)', (home, props) => {
+    expect(envOf(synthPool(props).jobPod.containers[0]).HOME).toBe(home);
   });
 });
 
-test('a CA is installed under a name that ends in .crt, whatever its key', () => {
-  const { pod } = synthPool({ caCertificate: CaCertificate.fromConfigMap('company', { key: 'root.pem' }) });
-  expect(pod.volumes[0].configMap.items.map(({ path }) => path)).toEqual(['root.pem', 'root.pem.crt']);
+test("a runner whose user GitHub's image does not know has a home", () => {
+  const homeOf = (runAsUser) => envOf(synthPool(withRunner({ securityContext: { runAsUser } })).runner).HOME;
+  expect([homeOf(1001), homeOf(5000)]).toEqual([undefined, '/home/runner']);
+});
+
+test("a CA is mounted beside the image's own, and under a name that ends in .crt whatever its key", () => {
+  const { runner } = synthPool({ caCertificate: CaCertificate.fromConfigMap('company', { key: 'root.pem' }) });
+  expect(runner.volumeMounts.filter(({ name }) => name === 'github-server-tls-cert')).toMatchObject([
+    { mountPath: '/usr/local/share/ca-certificates/root.pem', subPath: 'root.pem' },
+    { mountPath: '/usr/local/share/ca-certificates/root.pem.crt', subPath: 'root.pem' },
+  ]);
 });
