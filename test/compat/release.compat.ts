@@ -1,28 +1,46 @@
+import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { buildRelease, makeProject, RELEASED, tool } from './release';
+import { apiBreaksSince, judgeChangelog } from './breaks';
+import { ALL_RELEASES, buildRelease, makeProject, RELEASED, tool } from './release';
+import { listFiles } from '../../src/manifests';
 import { objectsIn } from '../package/objects';
-import { attempt, run } from '../package/shell';
+import { run } from '../package/shell';
 import { ROOT, useScratch } from '../support/paths';
 
 const scratch = useScratch();
-let release: string;
-/** The release's own programs, on the release and on today's library. */
-let projects: string[];
+const CHANGELOG = readFileSync(join(ROOT, 'CHANGELOG.md'), 'utf8');
+/** Each release's checkout, and its own programs on the release and on today's library. */
+const built: Record<string, { checkout: string; projects: string[] }> = {};
 
 beforeAll(async () => {
-  release = scratch();
-  await buildRelease(release);
-  projects = [release, ROOT].map((library) => {
-    const project = scratch();
-    makeProject(project, release, library);
-    return project;
-  });
-}, 600_000);
+  for (const commit of ALL_RELEASES) {
+    const checkout = scratch();
+    await buildRelease(commit, checkout);
+    const projects = [checkout, ROOT].map((library) => {
+      const project = scratch();
+      makeProject(project, checkout, library);
+      return project;
+    });
+    built[commit] = { checkout, projects };
+  }
+}, 900_000);
 
-function expectNoneLost([before, after]: string[][]) {
+function lost([before, after]: string[][]) {
   expect(before).not.toEqual([]);
   const kept = new Set(after);
-  expect(before.filter((fact) => !kept.has(fact))).toEqual([]);
+  return before.filter((fact) => !kept.has(fact));
+}
+
+async function exportsIn(project: string) {
+  const names = ['', '/pulumi', '/crd-gen'].map(async (entry) => {
+    const print = `Object.keys(require('cdk8s-actions-runners${entry}')).join()`;
+    const printed = await run(project, process.execPath, ['--print', print]);
+    return printed
+      .trim()
+      .split(',')
+      .map((name) => `export:.${entry}:${name}`);
+  });
+  return (await Promise.all(names)).flat();
 }
 
 /** Each command with its arguments, and each of its flags with whether it takes a value. */
@@ -57,39 +75,55 @@ function storedFactsOf({ apiVersion, kind, metadata, spec, roleRef }: any): stri
 }
 
 describe(`compared with ${RELEASED}`, () => {
-  test('jsii-diff finds no break in the API', async () => {
-    const { failed, stderr } = await attempt(ROOT, tool('jsii-diff'), [release, ROOT, '--error-on=all']);
-    expect(failed && stderr).toBe(false);
+  test('the changelog lists each break in the API, the exports, the commands and their flags', async () => {
+    const { checkout, projects } = built[RELEASED];
+    const usages = await Promise.all([checkout, ROOT].map((one) => usageOf(one)));
+    const breaks = [
+      ...(await apiBreaksSince(checkout)),
+      ...lost(await Promise.all(projects.map(exportsIn))),
+      ...lost(usages).map((usage) => `command:${usage.trim()}`),
+    ];
+    expect(judgeChangelog(CHANGELOG, breaks)).toEqual([]);
   });
 
-  test.each(['', '/pulumi', '/crd-gen'])('the entry point "%s" exports every name', async (entry) => {
-    const print = `Object.keys(require('cdk8s-actions-runners${entry}')).join()`;
-    const printed = await Promise.all(projects.map((project) => run(project, process.execPath, ['--print', print])));
-    expectNoneLost(printed.map((names) => names.trim().split(',')));
+  test('a method that it had and today lacks would fail that test', async () => {
+    const [{ checkout }, doctored] = [built[RELEASED], scratch()];
+    const assembly = JSON.parse(readFileSync(join(checkout, '.jsii'), 'utf8'));
+    assembly.types['cdk8s-actions-runners.FastApp'].methods.push({ name: 'gone' });
+    writeFileSync(join(doctored, '.jsii'), JSON.stringify(assembly));
+    cpSync(join(checkout, 'package.json'), join(doctored, 'package.json'));
+    symlinkSync(join(ROOT, 'node_modules'), join(doctored, 'node_modules'));
+    expect(judgeChangelog(CHANGELOG, await apiBreaksSince(doctored))).toContainEqual(
+      expect.stringContaining('<!-- breaks: removed:cdk8s-actions-runners.FastApp.gone -->'),
+    );
   });
+});
 
-  test('every command and flag is there', async () => {
-    expectNoneLost(await Promise.all([release, ROOT].map((checkout) => usageOf(checkout))));
-  });
-
-  test.each(['quickstart', 'app-repo', 'enterprise', 'modes', 'legacy', 'garo'])(
-    'its example %s gives the same object names, selectors and CRD fields',
-    async (example) => {
+// No line in the changelog excuses these.
+describe.each(ALL_RELEASES)('what %s stored', (commit) => {
+  test('its examples give the same object names, selectors and CRD fields', async () => {
+    const { checkout, projects } = built[commit];
+    const folder = join(checkout, 'examples');
+    const examples = readdirSync(folder).filter((name) => existsSync(join(folder, name, 'main.ts')));
+    expect(examples).toContain('quickstart');
+    for (const example of examples) {
       const synthesise = async (project: string) => {
         await run(join(project, example), tool('tsx'), ['main.ts']);
-        return objectsIn(join(project, example, 'dist')).flatMap(storedFactsOf);
+        const files = listFiles([join(project, example, 'dist')], { recursive: true });
+        return files.flatMap(objectsIn).flatMap(storedFactsOf);
       };
-      expectNoneLost(await Promise.all(projects.map(synthesise)));
-    },
-  );
+      expect({ example, lost: lost(await Promise.all(projects.map(synthesise))) }).toEqual({ example, lost: [] });
+    }
+  }, 600_000);
 
-  test('Pulumi programs give the same URNs', async () => {
-    const families = join(release, 'test', 'pulumi', 'families.ts');
+  test('its Pulumi programs give the same URNs', async () => {
+    const { checkout, projects } = built[commit];
+    const families = join(checkout, 'test', 'pulumi', 'families.ts');
     const printed = await Promise.all(
       projects.map((project) => run(project, tool('tsx'), ['print-urns.ts', families])),
     );
     const urns = printed.map((lines) => lines.split('\n'));
     expect(urns[0].filter((urn) => urn.includes('$kubernetes:')).length).toBeGreaterThan(50);
-    expectNoneLost(urns);
+    expect(lost(urns)).toEqual([]);
   });
 });
