@@ -4,7 +4,7 @@ import * as k8s from '../../k8s';
 /** Addresses or pods that an isolated pool may reach. Set `cidr`, or else `namespace`, `podLabels` or both. */
 export interface NetworkDestination {
   /**
-   * An address or a range, such as `10.0.8.0/24`. A Service's address does not work: select its pods instead.
+   * An address or a range, such as `10.0.8.0/24`. Most network plugins ignore a Service's address: select its pods.
    * @default - pods are selected
    */
   readonly cidr?: string;
@@ -50,7 +50,7 @@ export interface NetworkIsolation {
    */
   readonly allow?: NetworkDestination[];
   /**
-   * The Kubernetes API server, as `kubectl get endpointslices kubernetes -n default` shows it.
+   * The Kubernetes API server: both the address and the endpoints of the Service `kubernetes` in `default`.
    * @default - required where jobs are pods or have rights
    */
   readonly apiServer?: NetworkDestination[];
