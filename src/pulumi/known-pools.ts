@@ -1,5 +1,5 @@
 import { IConstruct } from 'constructs';
-import { guardSeparatePool } from '../constructs/common/guards/guards';
+import { tellGuards } from '../constructs/common/guards/guards';
 import { DNS_LABEL, KUBERNETES_VERSION, TextFormat } from '../validation/formats';
 
 interface Place {
@@ -29,7 +29,7 @@ export class KnownPools {
   }
 
   public addToGuardsOf(controller: IConstruct): void {
-    for (const pool of this.pools) guardSeparatePool(controller, pool.namespace, pool.kubernetesVersion);
+    for (const pool of this.pools) tellGuards(controller, pool);
   }
 }
 

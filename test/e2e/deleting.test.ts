@@ -10,12 +10,10 @@ import {
   RunnerScaleSetProps,
   ScaleSetController,
 } from '../../src';
-import { CONFIG_MAP, EPHEMERAL_RUNNER, EPHEMERAL_RUNNER_SET, POD, SECRET } from '../../src/cluster/kinds';
+import { CONFIG_MAP, EPHEMERAL_RUNNER, EPHEMERAL_RUNNER_SET, SECRET } from '../../src/cluster/kinds';
 import { reference } from '../../src/cluster/objects';
 import { toYamlStream } from '../../src/manifests';
 import { secret } from '../cluster/support/objects';
-import { paste } from '../cluster/support/run';
-import { samplesIn } from '../docs/pages';
 import { prune } from '../support/pruning';
 
 describeWithBinaries(['ARC_BINARY', 'ARC_LISTENER_BINARY'], 'a busy runner of a pool with a private CA', () => {
@@ -72,10 +70,9 @@ describeWithBinaries(['ARC_BINARY', 'ARC_LISTENER_BINARY'], 'a busy runner of a 
     return (await Promise.all(objects.map((object) => api.get(object)))).flatMap((live) => live?.kind ?? []);
   }
 
-  const { code } = samplesIn('sh').find((sample) => sample.code.startsWith('kubectl delete -f pools.k8s.yaml'))!;
   const WAYS: [string, (applied: ReturnType<typeof apply>) => Promise<unknown>, string[]][] = [
     ['delete', ({ file }) => stage.run('delete', file, '--yes'), []],
-    ['kubectl', ({ file }) => paste(stage.env(), [code.replaceAll('pools.k8s.yaml', file)]), []],
+    ['kubectl', async ({ file }) => cluster.tryKubectl(['delete', '--wait=false', '-f', file]), [CONFIG_MAP.kind]],
     ['flux', ({ objects }) => prune(api, 'Flux', objects, []), [CONFIG_MAP.kind]],
     ['argo', ({ objects }) => prune(api, 'Argo CD', objects, []), [CONFIG_MAP.kind]],
   ];
@@ -83,6 +80,7 @@ describeWithBinaries(['ARC_BINARY', 'ARC_LISTENER_BINARY'], 'a busy runner of a 
   test.each(WAYS)('outlives deletion by %s, which then ends', async (name, remove, left) => {
     const applied = apply(name);
     const pod = await startJob(name);
+    await stage.until('the guards', () => cluster.tryKubectl(['delete', 'namespace/ci', '--dry-run=server']).status);
     await Promise.all([remove(applied), finishAfterRefusal(pod)]);
     expect(await leftOf(applied)).toEqual(left);
   });
@@ -97,23 +95,5 @@ describeWithBinaries(['ARC_BINARY', 'ARC_LISTENER_BINARY'], 'a busy runner of a 
     await stage.until('the earlier runners to go', async () => (await api.list(EPHEMERAL_RUNNER_SET)).length === 1);
     await stage.run('delete', after.file, '--yes');
     expect(await api.get(reference(SECRET, 'moved-github', 'ci'))).toBeUndefined();
-  });
-
-  test('whose ConfigMap went first is removed once that is applied again', async () => {
-    const applied = apply('early');
-    const pod = await startJob('early');
-    cluster.kubectl(['delete', '--wait=false', '-f', applied.file]);
-    await stage.until('the controller to miss it', () => stage.node.log.includes('failed to get configmap early-ca'));
-    cluster.apply(applied.objects.filter(({ kind }) => kind === CONFIG_MAP.kind));
-    await finishAfterRefusal(pod);
-    expect(await leftOf(applied)).toEqual([CONFIG_MAP.kind]);
-  });
-
-  test('does not outlive deletion in the foreground, the default of Argo CD', async () => {
-    const { pool } = apply('foreground');
-    const { metadata } = await startJob('foreground');
-    await api.delete(pool, { propagationPolicy: 'Foreground' });
-    await stage.until('the pod to go', async () => !(await api.get(reference(POD, metadata.name, 'ci'))));
-    expect(github.runners).toContainEqual(expect.objectContaining({ name: metadata.name, busy: true }));
   });
 });

@@ -18,7 +18,8 @@ describeWithBinaries(['ARC_BINARY', 'ARC_LISTENER_BINARY', 'ARC_PREVIOUS_BINARY'
   const scope = (name: string) => GitHubScope.organization(name, { serverUrl: github.url });
   const changes = useChanges(stage, {
     build: (chart, { isRemoved, ownToken, ...pool }, props) => {
-      const controller = new lib.ScaleSetController(chart, 'Arc', { poolNamespaces: ['ci'], ...props });
+      // The guards would refuse the unsafe edits, whose effect is to be seen.
+      const controller = new lib.ScaleSetController(chart, 'Arc', { poolNamespaces: ['ci'], guards: false, ...props });
       if (ownToken) new ApiObject(chart, 'Own', secret('own', 'ci', { github_token: ownToken }));
       const common = { namespace: 'ci', github: scope('acme'), auth: GitHubAuth.token('ghp_first'), image: 'r:1' };
       if (!isRemoved) new lib.RunnerScaleSet(chart, 'Linux', { controller, ...common, minRunners: 1, ...pool });

@@ -92,7 +92,8 @@ describeWithBinaries(['ARC_PREVIOUS_BINARY', 'ARC_BINARY', 'ARC_LISTENER_BINARY'
   });
 
   describe('with apply', () => {
-    const fleet = useReleasedFleet();
+    // The guards would refuse the twin of a later test.
+    const fleet = useReleasedFleet({ guards: false });
     const { stage } = fleet;
 
     test('killed after each change in turn, it loses nothing', async () => {

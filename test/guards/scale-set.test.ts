@@ -2,7 +2,7 @@ import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { Chart } from 'cdk8s';
 import { ACME, objectsOf, ofKind, useGuardedCluster } from './support';
-import { CaCertificate, GitHubScope, RunnerScaleSet, ScaleSetController } from '../../src';
+import { CaCertificate, ContainerMode, GitHubScope, RunnerScaleSet, ScaleSetController } from '../../src';
 import * as kinds from '../../src/cluster/kinds';
 import { isA, reference, titleOf } from '../../src/cluster/objects';
 import { retirementArguments } from '../../src/cluster/scale-sets';
@@ -35,6 +35,14 @@ describeWith(['cluster'], "a scale-set controller's guards", () => {
   const buildPool = ofKind(build, 'AutoscalingRunnerSet');
   const oldTwins = [pool('shop', 'Old'), pool('bank', 'Old')];
 
+  const listener = {
+    ...reference(kinds.LISTENER, 'far-1-listener', 'arc-systems'),
+    spec: {
+      ...{ autoscalingRunnerSetNamespace: 'far', autoscalingRunnerSetName: 'far' },
+      ...{ githubConfigUrl: 'https://github.com/acme', runnerScaleSetId: 7 },
+    },
+  };
+
   /** What the controller writes. */
   const registration = (id: number, name: string) => ({
     metadata: {
@@ -59,14 +67,15 @@ describeWith(['cluster'], "a scale-set controller's guards", () => {
       githubConfigUrl: 'https://github.com/other',
       runnerGroup: 'x',
     });
-    cluster.apply([...build, ...oldTwins, strayed, pool('far', 'Far')]);
+    cluster.apply([...build, ...oldTwins, strayed, pool('far', 'Far'), pool('bank', 'Unregistered')]);
     await api.patch(buildPool, registration(1, 'build'));
     await api.patch(strayed, registration(3, 'strayed'));
     for (const twin of oldTwins) await api.patch(twin, registration(2, 'old'));
     cluster.apply(guards);
-    // The API server loads guards in the order in which they were stored, and those for this namespace are the last.
-    cluster.apply([pool('bank', 'Sentinel')]);
-    await until(() => tryApplying([pool('far', 'Sentinel')]), 'bank/sentinel');
+    // The API server loads them in order. These are the last for each kind of params.
+    await api.create(listener);
+    await until(() => tryRegistering(pool('bank', 'Unregistered'), 7), 'denied request');
+    await until(() => tryDeleting([ofKind(build, 'ConfigMap')]), 'denied request');
   });
 
   describe.each([
@@ -115,7 +124,7 @@ describeWith(['cluster'], "a scale-set controller's guards", () => {
     test('other edits pass, as do those of an unregistered pool, of old twins, and one that undoes an old move', () => {
       const edited = [pool('shop', 'Build', { image: 'new', runsOn: 'fresh' }), pool('shop', 'Strayed')];
       expect(tryApplying([...edited, pool('shop', 'Old', { image: 'new' })], ...as('shop'))).toBe('');
-      expect(tryApplying([pool('bank', 'Sentinel', { runnerGroup: 'fast' })], ...as('bank'))).toBe('');
+      expect(tryApplying([pool('bank', 'Unregistered', { runnerGroup: 'fast' })], ...as('bank'))).toBe('');
       expect(tryDeleting([oldTwins[0]], ...as('shop'))).toBe('');
     });
 
@@ -160,6 +169,24 @@ describeWith(['cluster'], "a scale-set controller's guards", () => {
     cluster.apply(pulumis, '--server-side', '--field-manager=pulumi-kubernetes-1a2b3c4d');
     await until(() => tryApplying([pool('bank', 'Pulumi')]), 'shop/pulumi');
     expect(tryDeleting([...own, ofKind(pulumis, 'ConfigMap')])).toBe('');
+  });
+
+  test("the account of a pool's job pods stays while a job runs", async () => {
+    const objects = app('shop', 'Pods', { containerMode: ContainerMode.kubernetesNoVolume() });
+    cluster.apply(objects);
+    const { githubConfigUrl, githubConfigSecret, template } = ofKind(objects, 'AutoscalingRunnerSet').spec;
+    const runner = await api.create({
+      ...kinds.EPHEMERAL_RUNNER,
+      metadata: { name: 'pods-1', namespace: 'shop', labels: { 'actions.github.com/scale-set-name': 'pods' } },
+      spec: { githubConfigUrl, githubConfigSecret, runnerScaleSetId: 4, spec: template.spec },
+    });
+    await api.setStatus(runner, { jobId: 'job' });
+    await until(
+      () => tryDeleting(objects),
+      /^[^\n]*serviceaccounts "pods-job"[^\n]*pool shop\/pods needs this[^\n]*\n$/,
+    );
+    await api.setStatus(runner, { jobId: null });
+    await until(() => tryDeleting(objects), '');
   });
 
   test('a twin that has let go of its scale set does not keep others from it', async () => {
@@ -215,21 +242,12 @@ describeWith(['cluster'], "a scale-set controller's guards", () => {
   });
 
   describe('in namespaces that the app does not know', () => {
-    const listener = {
-      ...reference(kinds.LISTENER, 'far-1-listener', 'arc-systems'),
-      spec: {
-        ...{ autoscalingRunnerSetNamespace: 'far', autoscalingRunnerSetName: 'far' },
-        ...{ githubConfigUrl: 'https://github.com/acme', runnerScaleSetId: 7 },
-      },
-    };
-
     test('a rename is refused, and so is a twin of a pool in a known one', () => {
       expect(tryApplying([pool('far', 'Renamed', { runsOn: 'far' })])).toContain('with pool far/far');
       expect(tryApplying([pool('far', 'Build')])).toContain('with pool shop/build');
     });
 
     test('another twin is accepted, but never registered, so that deleting it is harmless', async () => {
-      await api.create(listener);
       const twin = pool('farther', 'Far');
       cluster.apply([twin]);
       await until(

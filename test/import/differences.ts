@@ -27,6 +27,7 @@ export const WAITING_FOR_JOBS =
  */
 export const DIFFERENCES: Record<string, RegExp[]> = {
   CRDs: [/ \+ CustomResourceDefinition /],
+  Guards: [/ \+ ValidatingAdmissionPolicy(Binding)? /],
   Labels: [
     / - \S+ \S+ metadata\.labels\.(helm\.sh\/chart|app\.kubernetes\.io\/managed-by)=/,
     / \+ \S+ \S+ metadata\.labels\.app\.kubernetes\.io\/managed-by=/,

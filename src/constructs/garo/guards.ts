@@ -15,8 +15,8 @@ const NO_BACKGROUND: Policy = {
   refusals: [
     {
       when: `!(${IS_FOREGROUND})`,
-      message: message`pool ${titleOf('oldObject')} has pods, which the operator releases only while the pool exists. Use
-        "actions-runners delete", or: kubectl delete ${literal(`${GARO_POOL.plural}.${GROUP}`)} ${'oldObject.metadata.name'} -n
+      message: message`pool ${titleOf('oldObject')} has pods, which the operator releases only while the pool exists. Flux and
+        plain kubectl do not wait for that. Use "actions-runners delete", or: kubectl delete ${literal(`${GARO_POOL.plural}.${GROUP}`)} ${'oldObject.metadata.name'} -n
         ${'oldObject.metadata.namespace'} --cascade=foreground`,
     },
   ],
@@ -70,7 +70,11 @@ const POOLS = {
 
 export function garoPolicies(controller: GuardedController): Policy[] {
   return [
-    ...[NO_BACKGROUND, NO_LATE_PODS, NO_OVERLAP],
-    ...[keepNamespace(POOLS), keepParts(POOLS), keepController(POOLS, controller)],
+    NO_OVERLAP,
+    keepController(POOLS, controller),
+    NO_LATE_PODS,
+    keepNamespace(POOLS),
+    keepParts(POOLS),
+    NO_BACKGROUND,
   ];
 }

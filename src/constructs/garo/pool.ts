@@ -100,7 +100,7 @@ export class GaroRunnerPool extends RunnerPoolBase {
     const meta = { annotations: { ...POOL_WAVE, ...props.annotations } };
     this.apiObject = emitter.add('Resource', `${API_VERSION}/GithubActionRunner`, name, { spec }, meta, afterPatches);
     orderAfter(this.apiObject, (controller as { apiObject?: ApiObject }).apiObject);
-    guardPool(this.apiObject, controller);
+    guardPool(this, controller, { namespace });
 
     this.runsOnLabels = selfHosted(props);
     this.runsOn = JSON.stringify(this.runsOnLabels);

@@ -1,7 +1,7 @@
 import { POD, ROLE, ROLE_BINDING, SECRET, SERVICE_ACCOUNT } from '../../upstream';
 import * as legacy from '../../upstream/legacy';
 import { GuardedController } from '../common/guards/controller';
-import { Holder, keepController, keepNamespace, keepParts } from '../common/guards/deletion';
+import { Holder, keepController, keepNamespace, keepParts, startsJobPods } from '../common/guards/deletion';
 import { literal, Policy, withLabel } from '../common/guards/policy';
 
 const poolInLabel = (key: string): string => `params.metadata.?labels[?${literal(key)}]`;
@@ -21,12 +21,19 @@ const PODS = {
       name: `params.metadata.?annotations[?${literal(legacy.POD_CREDENTIALS_ANNOTATION)}].orValue("")`,
     },
     // In Kubernetes mode the runner starts each step through the API server. Its role has its account's name.
-    { kinds: [SERVICE_ACCOUNT, ROLE, ROLE_BINDING], name: 'params.spec.?serviceAccountName.orValue("")' },
+    {
+      kinds: [SERVICE_ACCOUNT, ROLE, ROLE_BINDING],
+      name: `(${startsJobPods('params.spec')} ? params.spec.?serviceAccountName.orValue("") : "")`,
+    },
   ],
 };
 
 const HOLDERS: Holder[] = [...legacy.POOL_KINDS.map((kind) => ({ id: kind.plural, kind })), PODS];
 
 export function legacyPolicies(controller: GuardedController): Policy[] {
-  return [...HOLDERS.flatMap((holder) => [keepNamespace(holder), keepController(holder, controller)]), keepParts(PODS)];
+  return [
+    ...HOLDERS.map((holder) => keepController(holder, controller)),
+    ...HOLDERS.map(keepNamespace),
+    keepParts(PODS),
+  ];
 }

@@ -116,7 +116,7 @@ export function addLegacyPool<Props extends LegacyPoolProps>(
   const inWave = (wave: object): Meta => ({ annotations: { ...wave, ...props.annotations } });
   const apiObject = emitter.add('Resource', `${API_VERSION}/${kind}`, name, body, inWave(POOL_WAVE), guard);
   orderAfter(apiObject, (controller as { apiObject?: ApiObject }).apiObject);
-  guardPool(apiObject, controller);
+  guardPool(pool, controller, { namespace });
   const jobs = new JobAccess(emitter, props, jobPods);
   const added = { apiObject, runsOnLabels: selfHosted(props), jobs };
   if (!autoscaler) return added;

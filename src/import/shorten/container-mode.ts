@@ -79,7 +79,7 @@ function withTypedDind(props: Props, podOf: PodOf, reporter: Reporter): Props | 
     const typed = isExact && !(asChart && sizeOf(asChart) < sizeOf(exact)) ? exact : asChart;
     if (!typed) continue;
     if (!sidecar) {
-      const consequence = `the app keeps it one, with kubernetesVersion "${WITHOUT_SIDECARS}"`;
+      const consequence = `the app keeps it one, with kubernetesVersion "${WITHOUT_SIDECARS}", for which a controller has no guards`;
       reporter.note([], 'has Docker as an ordinary container', consequence, 'remove that prop on a later version');
     }
     if (typed !== exact) {

@@ -34,7 +34,11 @@ function synthPool(props: any = {}, attributes: any = {}, patches: JsonPatch[] =
 
 describe('the operator', () => {
   test('has stable names and a stable selector', () => {
-    const { objects, selector } = synthOperator({ auth: GitHubAuth.app(APP), metrics: { serviceMonitor: {} } });
+    const { objects, selector } = synthOperator({
+      auth: GitHubAuth.app(APP),
+      metrics: { serviceMonitor: {} },
+      guards: false,
+    });
     expect(identities(objects)).toEqual([
       ...['Namespace garo', 'ServiceAccount garo garo', 'ClusterRole garo', 'ClusterRoleBinding garo'],
       ...['Role garo garo-leader-election', 'RoleBinding garo garo-leader-election'],

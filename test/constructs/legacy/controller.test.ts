@@ -29,7 +29,7 @@ const certificateSecretOf = ({ spec }) => {
 };
 
 test('names and selectors are stable', () => {
-  const { objects } = synthController(EVERYTHING);
+  const { objects } = synthController({ ...EVERYTHING, guards: false });
   const selectors = objects.filter(({ kind }) => kind === 'Deployment').map(({ spec }) => spec.selector.matchLabels);
   expect({ objects: identities(objects).sort(), selectors }).toMatchSnapshot();
 });

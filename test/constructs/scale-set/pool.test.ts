@@ -57,7 +57,7 @@ describe('names, which clusters store', () => {
   });
 
   test("a controller's, with its selector", () => {
-    const { objects, deployment } = synthController({ replicas: 2 }, { namespace: 'tools' });
+    const { objects, deployment } = synthController({ replicas: 2, guards: false }, { namespace: 'tools' });
     expect(identities(objects)).toEqual([
       'Namespace tools',
       'ServiceAccount tools arc',

@@ -6,7 +6,7 @@ import { PodLogs } from './pod-logs';
 import { ContainerProcess } from './process';
 import { programFor } from './programs';
 import { POD } from '../../../src/cluster/kinds';
-import { selects } from '../../../src/upstream';
+import { selects, waitsForJob } from '../../../src/upstream';
 import { Api } from '../../cluster/support/api';
 import { GitHub } from '../../cluster/support/github';
 import { ControlPlane } from '../../support/control-plane';
@@ -122,7 +122,7 @@ export class Node {
       if (running) running.isDismissed ??= running.reported !== 'exited';
       // Not awaited: the process may need a webhook or the API server in order to shut down.
       void running?.process?.stop('SIGTERM');
-      const hasEnded = !running?.process || running.process.exitCode !== undefined;
+      const hasEnded = running?.process ? running.process.exitCode !== undefined : !this.drains(pod);
       if (hasEnded && deletionGracePeriodSeconds) {
         await this.api.delete(pod, { gracePeriodSeconds: 0, preconditions: { uid } });
       }
@@ -136,6 +136,11 @@ export class Node {
     }
     if (!running) this.started.push((running = await this.launch(pod)));
     await this.report(running);
+  }
+
+  /** Plays the runner's `preStop`. The grace period never ends here. */
+  private drains({ metadata, spec }: any) {
+    return waitsForJob(spec) && this.github.runners.some(({ name, busy }) => name === metadata.name && busy);
   }
 
   private async launch(pod: any): Promise<Running> {

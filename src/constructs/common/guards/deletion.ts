@@ -3,6 +3,7 @@ import { literal, message, Policy, Requests, titleOf } from './policy';
 import * as k8s from '../../../k8s';
 import * as upstream from '../../../upstream';
 import { Kind } from '../../../upstream';
+import { HOOK_VARIABLE } from '../../../upstream/scale-set';
 import { MANAGED_BY } from '../emitter';
 
 // The policies that keep what a pool needs for as long as it exists.
@@ -56,7 +57,7 @@ export function keepParts(holder: Holder & Required<Pick<Holder, 'parts'>>): Pol
       `request.resource.resource in ${literal(kinds.map(({ plural }) => plural))} && oldObject.metadata.name == ${name}`,
   );
   const says = message`pool ${poolOf(holder)} needs this to end its jobs and leave GitHub. Delete the pool first, or
-    apply it without this. ${literal(WAIT)}`;
+    apply it without this and let its jobs end. ${literal(WAIT)}`;
   return {
     id: `parts-of-${holder.id}`,
     requests: holder.parts.flatMap(({ kinds }) => kinds.map((kind) => deleting(kind))),
@@ -96,8 +97,8 @@ export function keepController(
   const paths = held.map(({ kind, namespace, name }) => `${kind.plural}/${namespace}/${name}`);
   const path = `request.resource.resource + "/" + oldObject.metadata.?namespace.orValue("") + "/" + oldObject.metadata.name`;
   const says = message`pool ${poolOf(holder)} needs its controller to end its jobs and leave GitHub, and the controller
-    needs this. Delete the pool first. ${literal(WAIT)} To reinstall or rename the controller while its pools stay, delete
-    this policy first.`;
+    needs this. Delete the pool first. ${literal(WAIT)} If it never goes, run "actions-runners doctor". To reinstall or
+    rename the controller while its pools stay, delete this policy first.`;
   return {
     id: `controller-of-${holder.id}`,
     requests: [...new Set(held.map(({ kind }) => kind))].map((kind) => deleting(kind, namesOf(kind))),
@@ -110,3 +111,8 @@ export function keepController(
 
 /** CEL that tells whether a deletion keeps the object until those that it owns are gone. */
 export const IS_FOREGROUND = 'request.options.?propagationPolicy.orValue("") == "Foreground"';
+
+/** CEL that tells whether a runner with this pod spec starts its jobs as pods, through the API server. */
+export function startsJobPods(podSpec: string): string {
+  return `${podSpec}.containers.exists(one, one.?env.orValue([]).exists(entry, entry.name == ${literal(HOOK_VARIABLE)}))`;
+}

@@ -1,4 +1,4 @@
-import { ApiObject, Chart } from 'cdk8s';
+import { Chart } from 'cdk8s';
 import { Construct, DependencyGroup, IConstruct } from 'constructs';
 import { GuardedController } from './controller';
 import { inNamespaces, matching, Policy, policySpecOf } from './policy';
@@ -13,11 +13,13 @@ import {
 } from '../../../upstream';
 import { Report, show } from '../../../validation/problem';
 import { validate } from '../checks';
+import { Records, recordsOf } from '../claims';
 import { Emitter } from '../emitter';
 import { ARGO_SYNC_WAVE, FLUX_PRUNE } from '../gitops';
 import { ControllerProps } from '../props';
 
 const ID = 'Guards';
+const END_ID = 'GuardsComeLast';
 
 type GuardProps = Pick<ControllerProps, 'guards' | 'kubernetesVersion'>;
 
@@ -36,8 +38,8 @@ class Guards extends Construct {
   private readonly emitter: Emitter;
   private readonly prefix: string;
   /** The namespaces in which pools are expected. One binding lists them, and sees those that are added later. */
-  private readonly known: string[] = [];
-  private readonly objects = new DependencyGroup();
+  private readonly known: string[];
+  public readonly objects = new DependencyGroup();
 
   constructor(
     { scope, shared }: Emitter,
@@ -46,6 +48,7 @@ class Guards extends Construct {
     private readonly policies: Policy[],
   ) {
     super(scope, ID);
+    guardsIn(Chart.of(this)).add({ owner: this });
     // Controllers that watch only some namespaces may share a name. No name or namespace has a dot.
     const needsNamespace = watched.length && shared.namespace !== FACTS[family].DEFAULT_NAMESPACE;
     this.prefix = [name, ...(needsNamespace ? [shared.namespace] : []), family].join('.');
@@ -57,15 +60,17 @@ class Guards extends Construct {
     };
     this.emitter = new Emitter(this, { ...shared, labels: { ...shared.labels, [GUARD_LABEL]: family }, annotations });
 
+    this.known = [...new Set(watched.length ? watched : [shared.namespace, ...poolNamespaces])];
+
     for (const policy of policies) {
       this.add(ADMISSION_POLICY, policy.id, policySpecOf(policy, watched));
       const where = policy.params?.namespaces ?? ['request'];
+      if (where.includes('known')) this.known.forEach((namespace) => this.bind(policy, namespace));
       if (where.includes('controller')) this.bind(policy, shared.namespace);
       if (!where.includes('request')) continue;
       // The known namespaces have bindings of their own, and comparing with a pool twice would double the cost.
       this.bind(policy, undefined, where.includes('known') ? matching(inNamespaces('NotIn', this.known)) : undefined);
     }
-    for (const namespace of watched.length ? watched : [shared.namespace, ...poolNamespaces]) this.cover(namespace);
   }
 
   /** Compares requests with the pools of one more namespace. */
@@ -75,17 +80,6 @@ class Guards extends Construct {
     for (const policy of this.policies) {
       if (policy.params?.namespaces.includes('known')) this.bind(policy, namespace);
     }
-  }
-
-  /**
-   * `kubectl delete -f` goes through a file in order, and no policy can hold a policy, so the guards must come last.
-   * cdk8s writes an object where the first construct that depends on it stands.
-   */
-  public moveToEndOfChart(): void {
-    const chart = Chart.of(this);
-    const id = `End-${this.node.addr}`;
-    chart.node.tryRemoveChild(id);
-    new Construct(chart, id).node.addDependency(this.objects);
   }
 
   private bind({ id, params }: Policy, namespace?: string, matchResources?: object): void {
@@ -113,23 +107,41 @@ export function addGuards(
   }
 }
 
-/** Tells the guards of a controller in this app about a pool. A pool that states an old cluster's version ends them. */
-export function guardPool(pool: ApiObject, controller: IConstruct, kubernetesVersion?: string): void {
-  const guards = controller.node.tryFindChild(ID);
-  if (!(guards instanceof Guards) || guards.node.root !== pool.node.root) return;
-  if (!hasPolicies(kubernetesVersion)) {
-    validate(pool.node.scope!, (report) => checkVersionAllows({ ...guards.props, kubernetesVersion }, report));
-    controller.node.tryRemoveChild(ID);
-    return;
-  }
-  guards.cover(pool.metadata.namespace!);
-  if (pool.chart === Chart.of(guards)) guards.moveToEndOfChart();
+export interface GuardedPool {
+  /** Unset where it is not known yet. */
+  readonly namespace?: string;
+  /** It counts only if the controller states neither that nor `guards`. */
+  readonly kubernetesVersion?: string;
 }
 
-/** Does what `guardPool` does, for a pool that is synthesised apart from its controller and checks its own props. */
-export function guardSeparatePool(controller: IConstruct, namespace?: string, kubernetesVersion?: string): void {
+/** Tells a controller's guards about a pool, which may be synthesised apart from it. */
+export function tellGuards(controller: IConstruct, { namespace, kubernetesVersion }: GuardedPool): void {
   const guards = controller.node.tryFindChild(ID);
   if (!(guards instanceof Guards)) return;
-  if (!hasPolicies(kubernetesVersion) && !guards.props.guards) controller.node.tryRemoveChild(ID);
+  const { props } = guards;
+  if (!props.guards && !hasPolicies(props.kubernetesVersion ?? kubernetesVersion)) controller.node.tryRemoveChild(ID);
   else if (namespace) guards.cover(namespace);
+}
+
+/** Every pool calls this. A controller of another app is left as it is. */
+export function guardPool(pool: Construct, controller: IConstruct, facts: GuardedPool): void {
+  if (controller.node.root === pool.node.root) tellGuards(controller, facts);
+  moveGuardsToEnd(Chart.of(pool));
+}
+
+function guardsIn(chart: Chart): Records<{ owner: Guards }> {
+  return recordsOf(chart, 'guards');
+}
+
+/**
+ * `kubectl delete -f` goes through a file in order, and no policy can hold a policy, so the guards must come last.
+ * cdk8s writes an object where the first construct that depends on it stands.
+ */
+function moveGuardsToEnd(chart: Chart): void {
+  const objects = guardsIn(chart)
+    .all()
+    .map(({ owner }) => owner.objects);
+  if (!objects.length) return;
+  chart.node.tryRemoveChild(END_ID);
+  new Construct(chart, END_ID).node.addDependency(...objects);
 }

@@ -1,5 +1,6 @@
-import { CONFIG_MAP } from '../../../upstream';
+import { CONFIG_MAP, SERVICE_ACCOUNT } from '../../../upstream';
 import {
+  EPHEMERAL_RUNNER,
   EPHEMERAL_RUNNER_SET,
   LISTENER,
   POOL_NAME_LABEL,
@@ -11,7 +12,7 @@ import {
   VERSION_LABEL,
 } from '../../../upstream/scale-set';
 import { GuardedController } from '../../common/guards/controller';
-import { IS_FOREGROUND, keepController, keepNamespace, keepParts } from '../../common/guards/deletion';
+import { IS_FOREGROUND, keepController, keepNamespace, keepParts, startsJobPods } from '../../common/guards/deletion';
 import { literal, message, Policy, Refusal, titleOf } from '../../common/guards/policy';
 
 // Each of these gives CEL about the pool in a variable. They say what `cluster/scale-sets.ts` says in TypeScript.
@@ -34,6 +35,10 @@ const haveSame = (read: (pool: string) => string, one: string, other: string): s
   `${read(one)} == ${read(other)}`;
 const isUnchanged = (...reads: ((pool: string) => string)[]): string =>
   `(oldObject != null && ${reads.map((read) => haveSame(read, 'object', 'oldObject')).join(' && ')})`;
+
+/** For a runner or a set of runners. */
+const poolNameOf = (part: string): string =>
+  `${part}.metadata.?labels[?${literal(POOL_NAME_LABEL)}].orValue(${part}.metadata.name)`;
 
 const POOL = titleOf('object');
 const WRITES: Policy['requests'] = [{ operations: ['CREATE', 'UPDATE'], kind: SCALE_SET }];
@@ -131,7 +136,7 @@ const NO_FOREGROUND: Policy = {
   refusals: [
     {
       when: IS_FOREGROUND,
-      message: message`deleting in the foreground would delete the busy runners of pool ${'oldObject.metadata.namespace'}/${`oldObject.metadata.?labels[?${literal(POOL_NAME_LABEL)}].orValue(oldObject.metadata.name)`}.
+      message: message`deleting in the foreground would delete the busy runners of pool ${'oldObject.metadata.namespace'}/${poolNameOf('oldObject')}.
         Use --cascade=background, with which the controller lets their jobs finish.`,
     },
   ],
@@ -146,12 +151,22 @@ const POOLS = {
   ],
 };
 
+/** In the Kubernetes modes each container action is a new pod, which needs the account that `jobAccountOf` names. */
+const BUSY_RUNNERS = {
+  id: 'jobs',
+  kind: EPHEMERAL_RUNNER,
+  onlyIf: `(params.?status.?jobId.hasValue() || params.?status.?jobRequestId.hasValue()) && ${startsJobPods('params.spec.spec')}`,
+  pool: `params.metadata.namespace + "/" + ${poolNameOf('params')}`,
+  parts: [{ kinds: [SERVICE_ACCOUNT], name: `${poolNameOf('params')}.replace(".", "-") + "-job"` }],
+};
+
 export function scaleSetPolicies(controller: GuardedController): Policy[] {
   const listeners = { id: 'listeners', kind: LISTENER, pool: LISTENERS_POOL };
   return [
     ...[ONE_POOL_PER_SCALE_SET, ONE_REGISTRATION, EDITS, NO_FOREGROUND],
-    ...[keepNamespace(POOLS), keepParts(POOLS), keepController(POOLS, controller)],
+    keepController(POOLS, controller),
     // Listeners stand in for the pools of namespaces that the app does not know.
     ...(controller.watched.length ? [] : [keepController(listeners, controller, 'controller')]),
+    ...[keepParts(BUSY_RUNNERS), keepNamespace(POOLS), keepParts(POOLS)],
   ];
 }

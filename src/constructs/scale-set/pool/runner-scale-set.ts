@@ -106,7 +106,7 @@ export class RunnerScaleSet extends RunnerPoolBase {
     this.apiObject = emitter.add('Resource', type, this.name, body, poolMetaOf(pool), poolGuard(pool));
     const schedule = pool.minRunnersSchedule && addSchedule(emitter, pool, pool.minRunnersSchedule);
     orderAfter(this.apiObject, pool.fleet.owned?.deployment);
-    guardPool(this.apiObject, pool.controller, pool.kubernetesVersion);
+    guardPool(this, pool.controller, pool);
 
     const tenant = { owner: this, controller: pool.fleet.owned && pool.controller };
     admitPods(pool.controller.namespace, { ...tenant, others: { listener: listenerTemplate } });
