@@ -4,7 +4,7 @@ import { addWorkVolume } from './support/volumes';
 import { ContainerMode } from '../../src';
 
 const namespace = useNamespace();
-const mirror = useSite('mirror.public.test');
+const [mirror, inCluster] = [useSite('mirror.public.test'), useSite('hub.cache.svc')];
 
 test.each(['startRunner', 'startGaroRunner'] as const)('%s gives a runner whose hooks run', async (start) => {
   const runner = await namespace[start]({
@@ -18,6 +18,15 @@ test.each(['startRunner', 'startGaroRunner'] as const)('%s gives a runner whose 
     'working',
     'completing',
   ]);
+});
+
+test('a hook is run by the program in its #! line', async () => {
+  const runner = await namespace.startRunner({
+    jobStartedHook: '#!/usr/bin/env perl\nprint "started by " . "Perl\\n";',
+  });
+  const job = runner.queue(['true']);
+  await runner.outputsOf(job);
+  expect(job.log).toMatch(/^started by Perl$/m);
 });
 
 test("the work folder and Docker's storage are on claims", async () => {
@@ -34,11 +43,11 @@ test("the work folder and Docker's storage are on claims", async () => {
   expect(spec.volumes.filter(({ ephemeral }) => ephemeral).map(({ name }) => name)).toEqual(['work', 'dind-storage']);
 });
 
-test("a rootless daemon's containers write as the runner, and find Docker's socket", async () => {
+test("a rootless daemon finds a mirror by its Service's name, and its containers write as the runner", async () => {
   const containerMode = ContainerMode.dind({
     rootless: true,
     image: 'registry.test/rootless/docker',
-    registryMirrors: [mirror.url],
+    registryMirrors: [inCluster.url],
   });
   const runner = await namespace.startRunner({ containerMode });
   const outputs = await runner.run([

@@ -1,6 +1,6 @@
 import { useNamespace } from './support/namespace';
 import { useSite } from './support/servers';
-import { dockerAction, nodeAction } from './support/steps';
+import { dockerAction, fetchFrom, nodeAction, SERVICES } from './support/steps';
 import { ContainerMode } from '../../src';
 
 const namespace = useNamespace();
@@ -9,8 +9,6 @@ const [first, second] = [useSite('first.public.test'), useSite('second.public.te
 const MTU_OF_NETWORKS = `docker network create job >/dev/null
   for network in bridge job; do docker run -q --rm --network $network busybox cat /sys/class/net/eth0/mtu; done`;
 const FINDS_EXTERNALS = 'docker run -q --rm -v /home/runner/externals:/__e:ro busybox ls /__e/node20/bin';
-const SERVICES = { web: { image: 'httpd', ports: ['8000:8000'] } };
-const fetching = (host: string) => `curl -s --retry 60 --retry-delay 1 --retry-all-errors http://${host}:8000`;
 
 describe.each([
   ["a scale set's Docker", 'startRunner', 'dind'],
@@ -24,14 +22,14 @@ describe.each([
       `docker run -q --rm -v "$PWD:/source" busybox sh -c 'echo from a container >/source/file'
       printf 'FROM busybox\\nCOPY file /\\nRUN echo and a build >>/file' | docker build -q -t shop -f - . >/dev/null
       docker run --rm shop cat /file`,
-      dockerAction('cat file'),
+      dockerAction('cat file; grep -ao "INPUT_WHO-TO-GREET=[a-z]*" /proc/1/environ'),
       { image: 'busybox', args: 'cat file' },
-      fetching('localhost'),
+      fetchFrom('localhost'),
       MTU_OF_NETWORKS,
     ];
     expect(await runner.run({ services: SERVICES, steps })).toEqual([
       'from a container\nand a build',
-      'from a container',
+      'from a container\nINPUT_WHO-TO-GREET=world',
       'from a container',
       'served',
       '1280\n1280',
@@ -46,7 +44,7 @@ describe.each([
     const runner = await namespace[start]({ containerMode: ContainerMode.dind({ registryMirrors: [first.url] }) });
     const listing = (folder: string) => `cd ${folder} && find node* -type f -printf '%p %s\\n' | sort | md5sum`;
     const inImage = await runner.exec('runner', ['sh', '-c', listing('/home/runner/externals')]);
-    const steps = [listing('/__e'), 'id -un', nodeAction('console.log(process.execPath)'), fetching('web')];
+    const steps = [listing('/__e'), 'id -un', nodeAction('console.log(process.execPath)'), fetchFrom('web')];
     expect(await runner.run({ container: 'debian', services: SERVICES, steps })).toEqual([
       inImage,
       'root',

@@ -1,6 +1,8 @@
+import { GITHUB_NETWORK } from './machine/addresses';
+import { startNamedGitHub } from './support/github';
 import { useNamespace } from './support/namespace';
 import { besidesGitHub, useProxy, useSite } from './support/servers';
-import { CALL_API_SERVER } from './support/steps';
+import { CALL_API_SERVER, fetchFrom, SERVICES } from './support/steps';
 import { ContainerMode } from '../../src';
 
 const namespace = useNamespace();
@@ -26,6 +28,30 @@ describe.each([
     ]);
     expect(besidesGitHub(proxy)).toEqual([forCurl.host, forDocker.host]);
   });
+
+  test.each([
+    ['a step reaches localhost', undefined, 'localhost'],
+    ['a container job reaches its services', 'debian', 'web'],
+  ])('%s directly, with noProxy unset', async (_title, image, host) => {
+    const containerMode = ContainerMode.dind({ registryMirrors: [forDocker.url] });
+    const runner = await namespace[start]({ proxy: { ...settings(), noProxy: undefined }, containerMode });
+    const steps = [fetchFrom(host), `curl -sSf ${forCurl.url}`];
+    expect(await runner.run({ container: image, services: SERVICES, steps })).toEqual(['served', '']);
+    expect(besidesGitHub(proxy)).toEqual([forDocker.host, forCurl.host]);
+  });
+
+  test('the runner goes directly to a GitHub in a range of noProxy', async () => {
+    const runner = await namespace[start]({ proxy: settings([`${GITHUB_NETWORK}.0/24`]) });
+    await runner.run([`curl -sSf ${forCurl.url}`]);
+    expect(proxy.requests).toEqual([forCurl.host]);
+  });
+});
+
+test('the runner and its steps go directly to the hosts that a star in noProxy covers', async () => {
+  namespace.replaceGitHub(await startNamedGitHub('github.public.test'));
+  const runner = await namespace.startRunner({ proxy: settings(['*.public.test']) });
+  await runner.run([`curl -sSf ${inside.url}`, 'curl -s http://elsewhere.test/']);
+  expect(proxy.requests).toEqual(['http://elsewhere.test/']);
 });
 
 test.each([

@@ -1,9 +1,7 @@
-import { get } from './support/cluster';
 import { useNamespace } from './support/namespace';
 import { PRIVATE_CERTIFICATE } from './support/servers';
 import { nodeAction } from './support/steps';
 import { CaCertificate, ContainerMode } from '../../src';
-import { eventually } from '../support/control-plane';
 
 const namespace = useNamespace();
 const caCertificate = CaCertificate.fromPem(PRIVATE_CERTIFICATE.cert);
@@ -44,9 +42,7 @@ test('a variable expands another whose name sorts after its own', async () => {
 
 describe('generated init containers', () => {
   test('pass a quota that the runner and the daemon pass', async () => {
-    await namespace.add('ResourceQuota', 'ci', { spec: { hard: { 'requests.cpu': '4', 'limits.memory': '8Gi' } } });
-    const quota = `/api/v1/namespaces/${namespace.name}/resourcequotas/ci`;
-    await eventually('the quota', async () => (await get(quota)).status.used);
+    await namespace.addQuota({ 'requests.cpu': '4', 'limits.memory': '8Gi' });
     const resources = { requests: { cpu: '10m', memory: '64Mi' }, limits: { memory: '1Gi' } };
     await namespace.startRunner({ resources, caCertificate, containerMode: ContainerMode.dind({ resources }) });
   });

@@ -15,14 +15,20 @@ export class Gate {
   private waiting?: ServerResponse;
   private readonly server = createServer((_, response) => (this.waiting = response));
 
+  /** Waits until the job is at this gate. One that ends before throws. */
+  public async reachedBy(runner: Runner, job: Job) {
+    await runner.until('the gate', () => this.waiting || job.result);
+    if (!this.waiting) throw new Error(`the job's result is "${job.result}" before the gate:\n${job.log}`);
+  }
+
   /**
    * Waits until the job is at this gate, calls `meanwhile`, and lets the job go on. Gives what its steps printed, as
    * `Runner.run` does.
    */
   public async pass(runner: Runner, job: Job, meanwhile: () => Promise<unknown>) {
-    await runner.until('the gate', () => this.waiting || job.result);
-    if (this.waiting) await meanwhile();
-    this.waiting?.end();
+    await this.reachedBy(runner, job);
+    await meanwhile();
+    this.waiting!.end();
     return runner.outputsOf(job);
   }
 

@@ -3,7 +3,6 @@ import { apply, get, kubectl, request } from './cluster';
 import { startGitHub } from './github';
 import { garoPool, Pool, scaleSet } from './pools';
 import { Runner } from './runner';
-import { PRIVATE_CERTIFICATE } from './servers';
 import { GaroRunnerPoolProps, RunnerScaleSetProps } from '../../../src';
 import { ActionsService } from '../../e2e/support/actions-service';
 import { eventually } from '../../support/control-plane';
@@ -25,10 +24,9 @@ export class Namespace {
     await eventually('the default account', () => get(`/api/v1/namespaces/${this.name}/serviceaccounts/default`));
   }
 
-  /** Replaces GitHub with one that no image trusts. */
-  public async moveGitHubBehindPrivateCa() {
+  public replaceGitHub(github: ActionsService) {
     this.github.stop();
-    this.github = await startGitHub(PRIVATE_CERTIFICATE);
+    this.github = github;
   }
 
   /** Does not wait. With KEEP_PODS set, the namespace stays for inspection. */
@@ -50,6 +48,13 @@ export class Namespace {
   /** Adds an object of the core group. */
   public add(kind: string, name: string, fields: object) {
     return apply([{ apiVersion: 'v1', kind, metadata: { name, namespace: this.name }, ...fields }]);
+  }
+
+  /** Waits until the quota is in force. */
+  public async addQuota(hard: Record<string, string>) {
+    await this.add('ResourceQuota', 'ci', { spec: { hard } });
+    const quota = `/api/v1/namespaces/${this.name}/resourcequotas/ci`;
+    await eventually('the quota', async () => (await get(quota)).status.used);
   }
 
   /** Adds the Secret with which to pull the image `registry.test/private/runner`, and gives its name. */

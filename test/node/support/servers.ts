@@ -45,6 +45,7 @@ export class TestServer {
   }
 
   public async start() {
+    this.requests = [];
     await once(this.server.listen(0, NODE_ADDRESS), 'listening');
     this.host = `${this.name}:${(this.server.address() as AddressInfo).port}`;
     this.url = `${this.scheme}://${this.host}`;
@@ -94,9 +95,9 @@ export function besidesGitHub({ requests }: TestServer) {
   return [...new Set(requests)].filter((host) => !GITHUB_ADDRESSES.includes(host.split(':')[0]));
 }
 
+/** Each test gets a new port, since the pods of the one before may still be calling. */
 function useServer(server: TestServer) {
-  beforeAll(() => server.start());
-  beforeEach(() => void (server.requests = []));
-  afterAll(() => server.stop());
+  beforeEach(() => server.start());
+  afterEach(() => server.stop());
   return server;
 }

@@ -6,10 +6,11 @@ export function nodeAction(source: string): Step {
   return { action: { 'action.yml': 'runs: { using: node20, main: index.js }', 'index.js': source } };
 }
 
-/** An action that the runner builds from a Dockerfile, and that runs this shell script. */
+/** An action that the runner builds from a Dockerfile, and that runs this shell script. Its input `who-to-greet` is `world`. */
 export function dockerAction(script: string): Step {
   const Dockerfile = 'FROM busybox\nCOPY main.sh /\nENTRYPOINT ["sh", "/main.sh"]';
-  return { action: { 'action.yml': 'runs: { using: docker, image: Dockerfile }', Dockerfile, 'main.sh': script } };
+  const metadata = 'inputs: { who-to-greet: { default: world } }\nruns: { using: docker, image: Dockerfile }';
+  return { action: { 'action.yml': metadata, Dockerfile, 'main.sh': script } };
 }
 
 /** Steps in which curl, git and a Node action each print their name if they can fetch from a site. */
@@ -23,6 +24,14 @@ export function clientsThatReach({ url }: TestServer): Step[] {
 
 /** What `clientsThatReach` prints when all do. */
 export const ALL_CLIENTS = ['curl', 'git', 'node'];
+
+/** A job's `services`, of which `web` answers "served". */
+export const SERVICES = { web: { image: 'httpd', ports: ['8000:8000'] } };
+
+/** Fetches from that service, which may still be starting. */
+export function fetchFrom(host: string) {
+  return `curl -s --retry 300 --retry-delay 1 --retry-all-errors http://${host}:8000`;
+}
 
 /** Calls the API server as a client in a pod does. */
 export const CALL_API_SERVER =

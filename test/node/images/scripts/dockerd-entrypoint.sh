@@ -51,7 +51,7 @@ if [ "$1" = dockerd ]; then
     # That network has a resolv.conf of its own, with no search path.
     set -- rootlesskit --net=host --copy-up=/etc --copy-up=/run \
       sh -ec 'servers=$(grep ^nameserver /etc/resolv.conf); rm /etc/resolv.conf; echo "$servers" >/etc/resolv.conf; exec "$@"' \
-      sh "$@" --bridge=none --iptables=false --ip-forward=false
+      sh $DOCKERD_ROOTLESS_ROOTLESSKIT_FLAGS "$@" --bridge=none --iptables=false --ip-forward=false
   else
     start_containerd
     set -- "$@" --containerd="$containerd_socket"
