@@ -7,6 +7,7 @@ import {
   externalsCopier,
   knownImageOf,
   RUNNER_HOME,
+  runnerOf,
   WORK_FOLDER,
 } from '../../upstream';
 import { REGISTRATION_VARIABLES, registrationSecretOf, RUNNER_IMAGE, TEMPLATE_HASH_LABEL } from '../../upstream/garo';
@@ -20,14 +21,14 @@ import { jobHooksTemplate } from '../common/job-hooks';
 import { mergeTemplates } from '../common/merge';
 import { hashOf, inRegistry } from '../common/names';
 import { unlessEmpty } from '../common/plain';
-import { envOf, mainContainerOf, templateOf } from '../common/pod-props';
+import { envOf, templateOf } from '../common/pod-props';
 import { scaleDownTemplate } from '../common/protection';
 import { proxyTemplate } from '../common/proxy';
 import { awaitDocker, withStartScript } from '../common/start-script';
 
 /** The script ends in `exec`, so no process is left from which a job could read the token. */
 const REGISTER = [
-  `${RUNNER_HOME}/config.sh --unattended --replace --token "$RUNNER_TOKEN" \\`,
+  `[ -e ${RUNNER_HOME}/.runner ] || ${RUNNER_HOME}/config.sh --unattended --replace --token "$RUNNER_TOKEN" \\`,
   `  --url "\${GH_API_ENDPOINT:-${GITHUB_COM}}/$GH_ORG\${GH_REPO:+/$GH_REPO}"`,
   'unset RUNNER_TOKEN',
 ];
@@ -37,10 +38,10 @@ function needsCommand({ image = RUNNER_IMAGE, command, args }: k8s.Container): b
   return knownImageOf(image) === 'github' && !command?.length && !args?.length;
 }
 
-/** Adds the scripts with which the runner starts and stops to the pod of `runnerPodOf`. */
+/** Adds the scripts with which the runner starts and stops to the pod of `runnerPodOf`. `run.sh` alone does not register. */
 export function withScripts(pod: PodTemplate, props: GaroRunnerPoolProps): k8s.PodTemplateSpec {
   const waiting = props.containerMode?._kind === 'dind' ? awaitDocker() : [];
-  const lines = needsCommand(mainContainerOf(props, 'runner')) ? [...waiting, ...REGISTER] : [];
+  const lines = runnerOf(pod.spec)!.command?.[0] === RUNNER_SCRIPT ? [...waiting, ...REGISTER] : [];
   return withStartScript(withDrain(pod, props), lines) as k8s.PodTemplateSpec;
 }
 

@@ -5,12 +5,20 @@ import * as k8s from '../../k8s';
 import { unless } from '../../sources/data';
 import { Reporter } from '../../sources/findings';
 import { allContainers, named } from '../../upstream';
-import { Additions, AS_SIDECAR, DIND, modeAdditions, RUNNER_IMAGE, RUNNER_SCRIPT } from '../../upstream/scale-set';
+import {
+  Additions,
+  AS_SIDECAR,
+  DIND,
+  HOOK_TEMPLATE,
+  modeAdditions,
+  RUNNER_IMAGE,
+  RUNNER_SCRIPT,
+} from '../../upstream/scale-set';
 import { problemsOf } from '../../validation/problem';
 import { checkHookRights } from '../../validation/start';
 import { dindOptions } from '../common/daemon';
 import { withoutAdditions } from '../common/fold';
-import { Pod, podProps, withContainer } from '../common/pod';
+import { Pod, podProps, withContainer, without } from '../common/pod';
 import { Call } from '../program/expression';
 import { foldKubernetesMode, withHookMode } from '../scale-set/runner-pod';
 
@@ -48,7 +56,9 @@ function withTypedHooks(props: Props, podOf: PodOf, reporter: Reporter): Props |
     reporter.note([], `becomes ${containerMode.method}`, consequence);
     return typed;
   }
-  if (!isSame(podOf(props), podOf(typed))) return undefined;
+  // With a hook template of the user's, the mode adds nothing for job pods, and the rest can be compared.
+  const [before, after] = [props, typed].map((one) => podOf({ ...one, env: { ...one.env, [HOOK_TEMPLATE]: '/own' } }));
+  if (!isSame(before, after)) return undefined;
   // A release's names come with the chart's rule: no rights for an account of the user's own.
   if (!props.helmNames) {
     reporter.note([], `becomes ${containerMode.method}`, "the runners' account gets a Role for making job pods");
@@ -73,7 +83,7 @@ function withTypedDind(props: Props, podOf: PodOf, reporter: Reporter): Props | 
     const generated = podOf(withPod({ ...props, proxy: undefined, caCertificate: undefined }, runner, mode));
     if (!generated) continue;
 
-    const exact = withPod(props, withoutAdditions(withoutStartScript(pod, generated), additionsIn(generated)), mode);
+    const exact = withPod(props, withoutAdditions(withoutScripts(pod, generated), additionsIn(generated)), mode);
     const isExact = isSame(wanted, podOf(exact));
     const asChart = asChartMode(props, pod, generated, mode, podOf);
     const typed = isExact && !(asChart && sizeOf(asChart) < sizeOf(exact)) ? exact : asChart;
@@ -110,12 +120,17 @@ function asChartMode(props: Props, pod: Pod, generated: Pod, mode: Props, podOf:
   return isSame(podOf(props), podOf(withPod(props, rendered))) && podOf(typed) ? typed : undefined;
 }
 
-/** The library puts a script of its own before the runner's command. */
-function withoutStartScript(pod: Pod, generated: Pod): Pod {
-  const script = named(generated.spec!.containers, 'runner')!.command?.slice(0, -1) ?? [];
-  return withContainer(pod, 'runner', ({ command, ...runner }) => {
+/** The library puts a script before the runner's command, gives it hooks, and keeps files in the pod's annotations. */
+function withoutScripts({ metadata, spec }: Pod, generated: Pod): Pod {
+  const ours = named(generated.spec!.containers, 'runner')!;
+  const script = ours.command?.slice(0, -1) ?? [];
+  const annotations = without(metadata?.annotations, { test: (key) => key in (generated.metadata?.annotations ?? {}) });
+  const grace = unless(spec!.terminationGracePeriodSeconds, generated.spec!.terminationGracePeriodSeconds);
+  const rest = { metadata: { ...metadata, annotations }, spec: { ...spec, terminationGracePeriodSeconds: grace } };
+  return withContainer(rest, 'runner', ({ command, lifecycle, ...runner }) => {
     const hasScript = script.length > 0 && script.every((word, index) => command?.[index] === word);
-    return { ...runner, command: hasScript ? unless(command!.slice(script.length), [RUNNER_SCRIPT]) : command };
+    const own = hasScript ? unless(command!.slice(script.length), [RUNNER_SCRIPT]) : command;
+    return { ...runner, command: own, lifecycle: unless(lifecycle, ours.lifecycle) };
   });
 }
 

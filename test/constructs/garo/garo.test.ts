@@ -108,7 +108,7 @@ describe('a pool', () => {
       spec,
       containers: [runner],
     } = synthPool(props);
-    expect(objects).toHaveLength(1);
+    expect(objects.map(({ kind }) => kind)).toEqual(['ServiceAccount', 'GithubActionRunner']);
     expect(spec).toMatchObject({
       organization: 'acme',
       repository: 'shop',
@@ -116,7 +116,19 @@ describe('a pool', () => {
       tokenRef: { name: 'pat', key: 'GH_TOKEN' },
     });
     expect(runner.envFrom).toEqual([{ secretRef: { name: 'tools-regtoken' } }]);
-    expect(envOf(runner)).toEqual({ GH_ORG: 'acme', GH_REPO: 'shop' });
+    expect(envOf(runner)).toEqual({ GH_ORG: 'acme', GH_REPO: 'shop', RUNNER_MANUALLY_TRAP_SIG: '1' });
+  });
+
+  test("registers GitHub's image itself, and leaves any other image or command alone", () => {
+    const commandOf = (props) => synthPool(props).containers[0].command;
+    expect(synthPool().containers[0].image).toBe('ghcr.io/actions/actions-runner:latest');
+    for (const image of [undefined, 'mirror.example.com/actions/actions-runner:2']) {
+      expect(commandOf({ image })[2]).toMatch(/config\.sh .*\nunset RUNNER_TOKEN\nexec "\$@"$/s);
+    }
+    const named = { template: { spec: { containers: [{ name: 'runner', command: ['/home/runner/run.sh'] }] } } };
+    expect(commandOf({ image: 'mine', ...named })).toEqual(commandOf({}));
+    const own = { template: { spec: { containers: [{ name: 'runner', command: ['own'] }] } } };
+    expect([commandOf({ image: 'mine' }), commandOf(own)]).toEqual([undefined, ['own']]);
   });
 
   test('passes on its settings, and an inline token as a Secret', () => {
@@ -128,7 +140,7 @@ describe('a pool', () => {
     expect(find(objects, 'Secret', 'tools-github').data[spec.tokenRef.key]).toBe(btoa(TOKEN));
     expect(envOf(containers[0])).toEqual({
       ...{ GH_ORG: 'acme', GH_API_ENDPOINT: 'https://git.example.com' },
-      ...{ ACTIONS_RUNNER_INPUT_LABELS: 'a,b', ACTIONS_RUNNER_INPUT_RUNNERGROUP: 'Big' },
+      ...{ ACTIONS_RUNNER_INPUT_LABELS: 'a,b', ACTIONS_RUNNER_INPUT_RUNNERGROUP: 'Big', RUNNER_MANUALLY_TRAP_SIG: '1' },
     });
   });
 
@@ -136,10 +148,12 @@ describe('a pool', () => {
     const props = { containerMode: ContainerMode.dind({ mtu: 1400 }), proxy: { https: { url: 'http://proxy:3128' } } };
     const { containers } = synthPool(props, { imageRegistry: 'mirror.example.com' });
     const [runner, docker] = containers;
-    expect(docker.volumeMounts).toEqual([
-      ...runner.volumeMounts,
-      { name: 'dind-externals', mountPath: '/home/runner/externals' },
-    ]);
+    expect(docker.volumeMounts).toEqual(
+      expect.arrayContaining([
+        ...runner.volumeMounts.filter(({ name }) => name !== 'docker-command'),
+        { name: 'dind-externals', mountPath: '/home/runner/externals' },
+      ]),
+    );
     expect(envOf(runner).DOCKER_CERT_PATH).toBe(`${envOf(docker).DOCKER_TLS_CERTDIR}/client`);
     expect(docker.args).toEqual(['--mtu=1400', '--default-network-opt=bridge=com.docker.network.driver.mtu=1400']);
     expect(containers.map((one) => [one.image.split('/')[0], envOf(one).HTTPS_PROXY])).toEqual(
@@ -152,13 +166,13 @@ describe('a pool', () => {
     const image = '/spec/podTemplateSpec/spec/containers/0/image';
     const [renewed, patched] = [
       synthPool({ image: 'mine:2' }),
-      synthPool({}, {}, [JsonPatch.replace(image, 'mine:2')]),
+      synthPool({ image: 'mine:1' }, {}, [JsonPatch.replace(image, 'mine:2')]),
     ];
     expect([renewed.name, renewed.hash === before.hash]).toEqual([before.name, false]);
     expect(patched.hash).toBe(renewed.hash);
     expect(synthPool({ maxRunners: 9 }, {}, [JsonPatch.add('/spec/minTtl', '1m')]).hash).toBe(before.hash);
     // A release that changed this would mark every running pod as stale.
-    expect(before.hash).toMatchInlineSnapshot(`"hc7260692fc9e8a8b"`);
+    expect(before.hash).toMatchInlineSnapshot(`"hc0219e8a0f823368"`);
   });
 
   test.each([

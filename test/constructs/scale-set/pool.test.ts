@@ -23,6 +23,7 @@ describe('names, which clusters store', () => {
       'Secret ci linux-github',
       'ConfigMap ci linux-ca',
       'ConfigMap ci linux-job-pod',
+      'ServiceAccount ci linux-job',
       'Role ci linux-manager',
       'RoleBinding ci linux-manager',
       'ServiceAccount ci linux-runner',
@@ -40,6 +41,8 @@ describe('names, which clusters store', () => {
     const props = { helmNames: true, name: 'big-x', runsOn: 'big_x', auth: GitHubAuth.token('t') };
     expect(identities(synthPool({ ...props, containerMode: ContainerMode.kubernetes() }).objects)).toEqual([
       'Secret ci big-x-gha-rs-github-secret',
+      'ConfigMap ci big-x-job-pod',
+      'ServiceAccount ci big-x-job',
       'Role ci big_x-gha-rs-manager',
       'RoleBinding ci big_x-gha-rs-manager',
       'ServiceAccount ci big-x-gha-rs-kube-mode',
@@ -168,7 +171,10 @@ describe('a pool', () => {
 
   test('without a volume has no claim and no right to Jobs', () => {
     const { pod, runner, objects } = synthPool({ containerMode: ContainerMode.kubernetesNoVolume(), image: 'own' });
-    expect([pod.volumes, envOf(runner).ACTIONS_RUNNER_IMAGE]).toEqual([undefined, 'own']);
+    expect([pod.volumes.find(({ ephemeral }) => ephemeral), envOf(runner).ACTIONS_RUNNER_IMAGE]).toEqual([
+      undefined,
+      'own',
+    ]);
     expect(find(objects, 'Role', 'linux-runner').rules.flatMap(({ resources }) => resources)).not.toContain('jobs');
   });
 
