@@ -44,9 +44,9 @@ export function configureTasks(project: cdk8s.ConstructLibraryCdk8s): void {
   project.jest?.addIgnorePattern('<rootDir>/test/node/');
   const onNode = 'node --import tsx test/node/on-node.ts';
   const nodeTests =
-    'jest --testPathIgnorePatterns /node_modules/ --roots test/node --testTimeout 600000 --ci --runInBand';
+    'jest --testPathIgnorePatterns /node_modules/ --roots test/node --testTimeout 600000 --ci --maxWorkers 3';
   project.addTask('test:node', {
-    description: 'Play jobs in real pods, on a node inside new namespaces',
+    description: 'Run real jobs in real pods, on a node inside new namespaces',
     steps: [{ spawn: prepare.name }, { exec: `${onNode} ${nodeTests}`, receiveArgs: true }],
   });
   project.addTask('node', {
