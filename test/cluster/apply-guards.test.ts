@@ -18,12 +18,13 @@ const scratch = useScratch();
 const folderOf = (objects: object[]) => withManifests(scratch(), objects);
 const ENFORCE = 'pod-security.kubernetes.io/enforce';
 
-/** A controller that runs in the one namespace that it watches, and its pools by their ids. */
-function fleet(namespace: string, pools: Record<string, object>, version = '0.14.2') {
+/** A controller that watches one namespace and runs in `home`, and its pools by their ids. */
+function fleet(namespace: string, pools: Record<string, object>, version = '0.14.2', home = namespace) {
   const app = new App();
   const [platform, team] = ['Platform', 'Team'].map((id) => new Chart(app, id, { namespace }));
   const controller = new ScaleSetController(platform, 'Arc', {
     version,
+    namespace: home,
     watchNamespace: namespace,
     includeCrds: false,
   });
@@ -117,6 +118,7 @@ describeWith(['cluster'], 'apply and delete', () => {
   });
 
   describe('pods', () => {
+    const inBase = (pools: Record<string, object>) => fleet('base', pools, undefined, 'base-system');
     const template = (spec: object) => ({ template: { spec } });
     const withLevel = (objects: any[], level: string) =>
       objects.map((object) =>
@@ -139,14 +141,16 @@ describeWith(['cluster'], 'apply and delete', () => {
     const path = process.env.PATH;
     beforeAll(async () => {
       process.env.PATH = cluster.env.PATH;
-      cluster.apply(withLevel(fleet('base', {}).platform, 'baseline'));
+      cluster.apply(withLevel(inBase({}).platform, 'baseline'));
+      // No controller manager runs here to make it, and a dry run needs some account.
+      await api.create(reference(kinds.SERVICE_ACCOUNT, 'default', 'base'));
       await api.create(secret('github', 'base', { token: 'ghp_a' }));
     });
     afterAll(() => void (process.env.PATH = path));
 
     test('of each controller and each role are judged before any change', async () => {
       const messages = await refusal([
-        ...fleet('base', {
+        ...inBase({
           good: { containerMode: ContainerMode.kubernetes({ jobPod: template({ nodeSelector: { a: 'b' } }) }) },
           docker: { containerMode: ContainerMode.dind() },
           listens: { listenerTemplate: { spec: { priorityClassName: 'absent' } } },

@@ -20,12 +20,15 @@ test.each([
   ['a legacy pool with job pods', legacyPools, { ...inPods, ...external }],
   ['a garo pool', garoPools, common],
 ])('%s has as parts all that its construct adds, and no more', (_, fleet, props) => {
-  const others = titles(fleet({ other: props }));
-  const all = fleet({ other: props, build: props });
+  const others = titles(fleet({ other: props }, { namespace: 'arc' }));
+  const all = fleet({ other: props, build: props }, { namespace: 'arc' });
   expect(titles(poolWithParts(all, 'build'))).toEqual(titles(all).filter((title) => !others.includes(title)));
 });
 
 test("the user's own Secret is no part, though only one pool uses it", () => {
   const all = [...garoPools({ build: { auth: GitHubAuth.fromSecretName('own') } }), secret('own', 'ci', {})];
-  expect(titles(poolWithParts(all, 'ci/Build'))).toEqual(['GithubActionRunner ci/build']);
+  expect(titles(poolWithParts(all, 'ci/Build'))).toEqual([
+    'GithubActionRunner ci/build',
+    'ServiceAccount ci/build-garo-job',
+  ]);
 });
