@@ -186,11 +186,8 @@ describeWithBinaries(['GARO_BINARY'], 'a garo pool under the guards', () => {
       });
     });
   const deleteInForeground = async (pod: KubeObject) => {
-    const tokensBefore = github.calls.filter(({ path }) => path.endsWith('registration-token')).length;
     expect(await kubectl('delete githubactionrunner linux -n ci --cascade=foreground --wait=false')).toBe('');
     expect(await afterRefusal(pod)).toBeDefined();
-    await new Promise((resolve) => setTimeout(resolve, 10000));
-    console.log('TOKENS', github.calls.filter(({ path }) => path.endsWith('registration-token')).length - tokensBefore);
     github.runners[0].busy = false;
     await stage.isEmpty();
   };

@@ -33,8 +33,12 @@ describe.each(Object.entries(CONTROLLERS))('the guards of %s', (_family, addCont
   });
 
   test("go before the controller in Argo CD's waves, whichever that is in", () => {
-    const [{ metadata }] = withProps({ annotations: { 'argocd.argoproj.io/sync-wave': '-5' } });
-    expect(metadata.annotations['argocd.argoproj.io/sync-wave']).toBe('-6');
+    const guards = withProps({ annotations: { 'argocd.argoproj.io/sync-wave': '-5' } });
+    const waves = guards.map(({ kind, metadata }) => [kind, metadata.annotations['argocd.argoproj.io/sync-wave']]);
+    expect(Object.fromEntries(waves)).toEqual({
+      ValidatingAdmissionPolicy: '-7',
+      ValidatingAdmissionPolicyBinding: '-6',
+    });
   });
 });
 
@@ -50,6 +54,14 @@ test('a one-namespace controller without CRDs has guards only on request', () =>
   const props = { namespace: 'ci', watchNamespace: 'ci', includeCrds: false, createNamespace: false };
   expect(objectsOf((chart) => addArc(chart, props)).filter(({ metadata }) => !metadata.namespace)).toEqual([]);
   expect(coveredBy(guardsOf((chart) => addArc(chart, { ...props, guards: true })))).toEqual(['ci']);
+});
+
+test('confining a controller to one namespace leaves no policy behind', () => {
+  const policiesWith = (props: object) =>
+    guardsOf((chart) => addArc(chart, { includeCrds: false, guards: true, ...props })).flatMap(
+      ({ spec }) => spec.policyName ?? [],
+    );
+  expect(new Set(policiesWith({ watchNamespace: 'ci' }))).toEqual(new Set(policiesWith({})));
 });
 
 test("the namespaces of the app's pools are covered, and a pool's own chart needs no cluster rights", () => {

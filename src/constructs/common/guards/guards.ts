@@ -52,12 +52,8 @@ class Guards extends Construct {
     // Controllers that watch only some namespaces may share a name. No name or namespace has a dot.
     const needsNamespace = watched.length && shared.namespace !== FACTS[family].DEFAULT_NAMESPACE;
     this.prefix = [name, ...(needsNamespace ? [shared.namespace] : []), family].join('.');
-    const annotations = {
-      ...shared.annotations,
-      // Argo CD deletes the lowest wave last, and stops at a refusal. Flux goes on, and would succeed at its next try.
-      [ARGO_SYNC_WAVE]: String((Number(shared.annotations?.[ARGO_SYNC_WAVE]) || 0) - 1),
-      [FLUX_PRUNE]: 'disabled',
-    };
+    // Flux goes on past a refusal. It would delete the guards, and then the controller at its next try.
+    const annotations = { ...shared.annotations, [FLUX_PRUNE]: 'disabled' };
     this.emitter = new Emitter(this, { ...shared, labels: { ...shared.labels, [GUARD_LABEL]: family }, annotations });
 
     this.known = [...new Set(watched.length ? watched : [shared.namespace, ...poolNamespaces])];
@@ -88,8 +84,15 @@ class Guards extends Construct {
     this.add(POLICY_BINDING, namespace ? `${id}.${namespace}` : id, spec);
   }
 
-  private add({ apiVersion, kind }: Kind, name: string, spec: object): void {
-    this.objects.add(this.emitter.add(`${kind}-${name}`, `${apiVersion}/${kind}`, `${this.prefix}.${name}`, { spec }));
+  private add(type: Kind, name: string, spec: object): void {
+    // Argo CD deletes the lowest wave last, and stops at a refusal. It may prune a role in the bindings' wave, by when
+    // the policy that held the role must have been updated.
+    const controllers = Number(this.emitter.shared.annotations![ARGO_SYNC_WAVE]) || 0;
+    const annotations = { [ARGO_SYNC_WAVE]: String(controllers - (type === ADMISSION_POLICY ? 2 : 1)) };
+    const [id, { apiVersion, kind }] = [`${type.kind}-${name}`, type];
+    this.objects.add(
+      this.emitter.add(id, `${apiVersion}/${kind}`, `${this.prefix}.${name}`, { spec }, { annotations }),
+    );
   }
 }
 

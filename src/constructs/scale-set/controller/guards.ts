@@ -161,12 +161,15 @@ const BUSY_RUNNERS = {
 };
 
 export function scaleSetPolicies(controller: GuardedController): Policy[] {
-  const listeners = { id: 'listeners', kind: LISTENER, pool: LISTENERS_POOL };
+  // Listeners stand in for the pools of namespaces that the app does not know. A controller of one namespace has no
+  // such pools, but keeps the policy: left behind, its earlier version would hold the ClusterRole for ever.
+  const { watched } = controller;
+  const onlyIf = watched.length ? `params.spec.autoscalingRunnerSetNamespace in ${literal(watched)}` : undefined;
+  const listeners = { id: 'listeners', kind: LISTENER, pool: LISTENERS_POOL, onlyIf };
   return [
     ...[ONE_POOL_PER_SCALE_SET, ONE_REGISTRATION, EDITS, NO_FOREGROUND],
     keepController(POOLS, controller),
-    // Listeners stand in for the pools of namespaces that the app does not know.
-    ...(controller.watched.length ? [] : [keepController(listeners, controller, 'controller')]),
+    keepController(listeners, controller, 'controller'),
     ...[keepParts(BUSY_RUNNERS), keepNamespace(POOLS), keepParts(POOLS)],
   ];
 }
