@@ -124,7 +124,7 @@ describe("Python's dicts", () => {
     expect(objects.find(({ metadata }) => metadata.name === 'linux-jobs').rules).toMatchObject([
       { resourceNames: ['shop'] },
     ]);
-    expect(statSync(join(env.CDK8S_OUTDIR, 'ci.k8s.yaml')).mode & 0o777).toBe(0o600);
+    expect(statSync(join(env.CDK8S_OUTDIR, 'ci.k8s.yaml')).mode % 0o1000).toBe(0o600);
   });
 
   test.each([

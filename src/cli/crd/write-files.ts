@@ -20,7 +20,7 @@ export function writeFiles(folder: string, files: NewFile[]): void {
     for (const { path, content, mode, hasSecret } of files) {
       explained(path, () => {
         const existing = lstatSync(path, { throwIfNoEntry: false });
-        const isExposed = hasSecret && existing && existing.mode & 0o077;
+        const isExposed = hasSecret && existing && existing.mode % 0o1000 !== OWNER_ONLY;
         if (existing?.isFile() && !isExposed && readFileSync(path).equals(content)) return;
         refuseLinks(folder, path);
         if (existing && !existing.isFile()) throw new Error(`${path}: exists and is not a file`);

@@ -21,7 +21,7 @@ import { useScratch } from '../../support/paths';
 import { TOKEN } from '../scale-set/fixtures';
 
 const scratch = useScratch();
-const modeOf = (file) => statSync(file).mode & 0o777;
+const modeOf = (file) => statSync(file).mode % 0o1000;
 const holdsToken = (file) => readFileSync(file, 'utf8').includes(btoa(TOKEN));
 
 /** What a file gets under this machine's umask. */
