@@ -67,6 +67,7 @@ for (const { name, apiServer, maxRunners, gpus } of CLUSTERS) {
       jobCompletedHook: 'df -h "$RUNNER_WORKSPACE"',
       networkIsolation: { allow: [{ namespace: 'build-cache', ports: [8080] }] },
       surviveScaleDown: true,
+      blockDrains: true,
     },
   });
 
