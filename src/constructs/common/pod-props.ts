@@ -3,9 +3,9 @@ import { mergeTemplates } from './merge';
 import { unlessEmpty } from './plain';
 import { PodProps, PodTemplate } from './pod-template';
 import * as k8s from '../../k8s';
-import { checkLabels, checkText, checkTexts, ENV_NAME, IMAGE, OBJECT_NAME } from '../../validation/formats';
+import { checkLabels, checkText, checkTexts, ENV_NAME, IMAGE, keysSet, OBJECT_NAME } from '../../validation/formats';
 import { containersOf } from '../../validation/pod-rules';
-import { formatPath, Path, Report } from '../../validation/problem';
+import { elementAt, formatPath, Path, Report } from '../../validation/problem';
 
 /** The flat props and the template as one template, in which `container` names the main container. */
 export function templateOf(props: PodProps, container: string): PodTemplate {
@@ -38,6 +38,7 @@ export function checkPodProps(props: PodProps, container: string, report: Report
   Object.keys(props.env ?? {}).forEach((name) => checkText(name, ENV_NAME, ['env'], report));
 
   const spec = props.template?.spec ?? {};
+  if (process.env.JSII_AGENT?.startsWith('Python')) checkVolumesArrived(spec.volumes, report);
   const compare = (flat: any, nested: any, path: Path, place: Path): void => {
     if (flat === undefined || flat === null || nested === undefined || nested === null) return;
     if (typeof flat === 'object') {
@@ -55,6 +56,15 @@ export function checkPodProps(props: PodProps, container: string, report: Report
     );
     compare(props.env, env, ['env'], place);
   }
+}
+
+/** Kubernetes takes a volume with no source for an emptyDir. From Python it is more likely a dict that lost its keys. */
+function checkVolumesArrived(volumes: k8s.Volume[] = [], report: Report): void {
+  volumes.forEach((volume, index) => {
+    const fix = 'write it as k8s.Volume(…), with empty_dir={} if that is meant';
+    const path = ['template', 'spec', 'volumes', elementAt(volume, index)];
+    if (keysSet(volume).length === 1) report(path, 'required', 'has no source', fix);
+  });
 }
 
 /** Keeps a pod on nodes of a system and an architecture. `others` are more taints to tolerate. */

@@ -80,3 +80,11 @@ test.each([
   const { daemon } = podOf(DEPLOYMENT, { image, containerMode: ContainerMode.dind({ rootless: true }) });
   expect(daemon.securityContext.runAsUser).toBe(user);
 });
+
+test('a volume with no source is refused from Python, where jsii may have dropped it', () => {
+  const props = { template: { spec: { volumes: [{ name: 'cache' }] } } };
+  expect(podOf(SCALE_SET, props).spec.volumes).toEqual([{ name: 'cache' }]);
+  const agent = jest.replaceProperty(process, 'env', { ...process.env, JSII_AGENT: 'Python/3.11.7' });
+  expect(() => podOf(SCALE_SET, props)).toThrow('has no source; write it as k8s.Volume');
+  agent.restore();
+});
