@@ -8,16 +8,21 @@ import { ContainerMode } from '../../src';
 const namespace = useNamespace();
 const [mirror, gate] = [useSite('mirror.public.test'), useGate()];
 
-const RUN_CONTAINER = 'docker run -q --rm busybox echo done';
+const RUN_CONTAINER = 'docker run -q --rm busybox echo served';
+const SIDECAR = {
+  name: 'web',
+  image: 'debian',
+  command: ['sh', '-c', 'cd /tmp; echo served >index.html; busybox httpd -p 8000; sleep inf'],
+};
 const NO_TRAP = 'registry.test/no-trap/runner';
 
 const withDocker = () => ({ containerMode: ContainerMode.dind({ registryMirrors: [mirror.url] }) });
 const withRunner = (own: object) => ({ template: { spec: { containers: [{ name: 'runner', ...own }] } } });
 
-/** Evicts the runner in the middle of a job, which has to get through `step` afterwards. */
-async function finishesEvicted(runner: Runner, step = 'echo done') {
+/** Evicts the runner in the middle of a job, whose `step` must afterwards print "served". */
+async function finishesEvicted(runner: Runner, step = 'echo served') {
   const job = runner.queue([gate.step, step]);
-  expect(await gate.survive(runner, job, () => runner.evict())).toEqual(['', 'done']);
+  expect(await gate.survive(runner, job, () => runner.evict())).toEqual(['', 'served']);
   await runner.goes();
 }
 
@@ -49,6 +54,11 @@ describe.each<[string, () => Promise<Runner>, string?]>([
     () => namespace.startRunner(withRunner({ command: ['bash', '-c', './run.sh; echo ended'] })),
     undefined,
   ],
+  [
+    "a runner with a user's sidecar, which ignores SIGTERM",
+    () => namespace.startRunner({ template: { spec: { containers: [SIDECAR] } } }),
+    fetchFrom('localhost'),
+  ],
 ])('the eviction of %s', (_, start, step) => {
   test('lets its job finish', async () => finishesEvicted(await start(), step));
 
@@ -68,7 +78,7 @@ test('an evicted container job keeps its container and its services', async () =
 });
 
 test("a user's own preStop runs, and the job still finishes", async () => {
-  const preStop = { exec: { command: ['sh', '-c', 'echo done >/tmp/stopping'] } };
+  const preStop = { exec: { command: ['sh', '-c', 'echo served >/tmp/stopping'] } };
   const runner = await namespace.startRunner({ podSecurity: 'restricted', ...withRunner({ lifecycle: { preStop } }) });
   await finishesEvicted(runner, 'until [ -s /tmp/stopping ]; do sleep 0.1; done; cat /tmp/stopping');
 });

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { apply, get, kubectl, request } from './cluster';
 import { startGitHub } from './github';
+import { PATIENCE_SECONDS } from './pod';
 import { garoPool, Pool, scaleSet } from './pools';
 import { Runner } from './runner';
 import { GaroRunnerPoolProps, RunnerScaleSetProps } from '../../../src';
@@ -29,12 +30,17 @@ export class Namespace {
     this.github = github;
   }
 
-  /** Does not wait. With KEEP_PODS set, the namespace stays for inspection. */
+  /** With KEEP_PODS set, the namespace stays for inspection. */
   public async delete() {
-    this.github.stop();
-    if (process.env.KEEP_PODS) return;
-    await this.deletePods();
-    await request('DELETE', `/api/v1/namespaces/${this.name}`);
+    try {
+      if (process.env.KEEP_PODS) return;
+      await this.deletePods();
+      await request('DELETE', `/api/v1/namespaces/${this.name}`);
+      // A runner that loses GitHub waits in a busy loop.
+      await eventually('the pods to go', async () => !(await this.pods()).length, PATIENCE_SECONDS);
+    } finally {
+      this.github.stop();
+    }
   }
 
   public async deletePods() {

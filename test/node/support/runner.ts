@@ -12,6 +12,11 @@ export class Runner extends Pod {
     super(namespace, name);
   }
 
+  /** The pod that its hook makes for a job, in the Kubernetes modes. */
+  public get jobPod() {
+    return new Pod(this.namespace, `${this.name}-workflow`);
+  }
+
   /** Waits until it first asks for a job, and gives that time in milliseconds since 1970. */
   public listening() {
     const { accounts } = this.github.registration;

@@ -51,7 +51,8 @@ function whatRuns(id: string, step: Step) {
   if ('action' in step) {
     return { reference: { type: 'repository', repositoryType: 'GitHub', name: `acme/${id}`, ref: 'v1' } };
   }
-  return { reference: { type: 'containerRegistry', image: step.image }, inputs: workflowValue({ args: step.args }) };
+  const { image, ...inputs } = step;
+  return { reference: { type: 'containerRegistry', image }, inputs: workflowValue(inputs) };
 }
 
 function workflowValue(value: unknown): unknown {

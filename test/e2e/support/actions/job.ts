@@ -5,8 +5,8 @@ import { Runner } from '../../../cluster/support/github';
 /** An action's files, by name. */
 export type Action = Record<string, string>;
 
-/** A script for `run`, an action, or an image for `uses: docker://`. */
-export type Step = string | { action: Action } | { image: string; args: string };
+/** A script for `run`, an action, or an image for `uses: docker://` with its inputs. */
+export type Step = string | { action: Action } | { image: string; args: string; entryPoint?: string };
 
 /** An image, or the fields of a workflow's `container`, such as `ports` and `credentials`. */
 export type Container = string | { image: string; [field: string]: unknown };
@@ -47,12 +47,13 @@ export class Job {
     return this.logOf(this.id);
   }
 
-  /** What each step printed, without the runner's own lines. */
+  /** What each step printed, without the runner's own lines and the warnings of the hooks' Node. */
   public get outputs() {
     return this.steps.map(({ id }) =>
       this.logOf(id)
         .replace(/^##\[group\][^]*?^##\[endgroup\]\n/gm, '')
         .replace(/^(##)?\[command\].*\n/gm, '')
+        .replace(/^\(node:\d+\) .*\n\(Use .*\n/gm, '')
         .trim(),
     );
   }
