@@ -1,11 +1,12 @@
-import { Chart } from 'cdk8s';
 import { kubectl } from './support/cluster';
 import { installCrds } from './support/crds';
 import { useGate } from './support/gate';
+import { useNamespace } from './support/namespace';
 import { AUTH, placedIn } from './support/pools';
 import { Runner } from './support/runner';
 import { useSite } from './support/servers';
 import { describeWithUpstream, nextRunner, useFleet } from './support/upstream';
+import { addWorkVolume } from './support/volumes';
 import {
   ContainerMode,
   DindOptions,
@@ -15,6 +16,7 @@ import {
   RunnerDeployment,
   RunnerDeploymentProps,
   RunnerScaleSet,
+  RunnerSet,
   ScaleSetController,
   WebhookCertificate,
 } from '../../src';
@@ -23,7 +25,7 @@ import { eventually } from '../support/control-plane';
 
 const RUN_CONTAINER = 'docker run -q --rm busybox echo ran';
 
-/** The controller and its pool share the test's namespace. */
+/** By default, the controller and its pool share the test's namespace. */
 function useStage(group: 'scale-set' | 'legacy' | 'garo') {
   const [{ fleet, namespace }, mirror, gate] = [useFleet(), useSite('mirror.public.test'), useGate()];
   beforeAll(() => installCrds(group));
@@ -38,11 +40,15 @@ function useStage(group: 'scale-set' | 'legacy' | 'garo') {
       containerMode: ContainerMode.dind({ registryMirrors: [mirror.url], ...options }),
       jobStartedHook: 'echo hooked',
     }),
+    /** Runs a job that needs Docker after this has befallen its pod. */
+    outlives: async (runner: Runner, blow: () => Promise<unknown>, job = runner.queue([gate.step, RUN_CONTAINER])) => {
+      expect(await gate.survive(runner, job, () => blow().then(() => runner.isStopping()))).toEqual(['', 'ran']);
+    },
   };
 }
 
 describeWithUpstream(['ARC_BINARY', 'ARC_LISTENER_BINARY'], 'the scale-set controller', () => {
-  const { fleet, namespace, gate, controllerProps, poolProps } = useStage('scale-set');
+  const { fleet, namespace, gate, controllerProps, poolProps, outlives } = useStage('scale-set');
 
   beforeEach(async () => {
     await fleet.apply((chart) => {
@@ -68,22 +74,32 @@ describeWithUpstream(['ARC_BINARY', 'ARC_LISTENER_BINARY'], 'the scale-set contr
     const nextJob = namespace.github.queue('linux', { steps: ['echo next'] });
     expect(await (await nextRunner(namespace, runner)).outputsOf(nextJob)).toEqual(['next']);
   });
+
+  test('a busy runner outlives its eviction', async () => {
+    const job = namespace.github.queue('linux', { steps: [gate.step, RUN_CONTAINER] });
+    const runner = await nextRunner(namespace);
+    await outlives(runner, () => runner.evict(), job);
+    await runner.goes();
+  });
 });
 
 describeWithUpstream(['LEGACY_BINARY'], 'the legacy controller', () => {
-  const { fleet, namespace, mirror, controllerProps, poolProps } = useStage('legacy');
+  const { fleet, namespace, mirror, gate, controllerProps, poolProps, outlives } = useStage('legacy');
+  // Runners in Kubernetes mode may not share the controller's namespace.
+  const system = useNamespace();
   let caBundle: string;
 
   beforeEach(async () => {
-    const { cert, key } = selfSigned(`DNS:arc-webhook.${namespace.name}.svc`);
-    await namespace.add('Secret', 'serving', { stringData: { 'tls.crt': cert, 'tls.key': key } });
+    const { cert, key } = selfSigned(`DNS:arc-webhook.${system.name}.svc`);
+    await system.add('Secret', 'serving', { stringData: { 'tls.crt': cert, 'tls.key': key } });
     caBundle = cert;
   });
 
-  function apply(Pool: typeof RunnerDeployment, props: Partial<RunnerDeploymentProps> = {}) {
-    return fleet.apply((chart: Chart) => {
+  function apply(Pool: typeof RunnerDeployment | typeof RunnerSet, props: Partial<RunnerDeploymentProps> = {}) {
+    return fleet.apply((chart) => {
       const controller = new LegacyController(chart, 'Arc', {
         ...controllerProps(),
+        namespace: system.name,
         // Its webhooks must leave other tests' pods alone.
         watchNamespace: namespace.name,
         serverUrl: namespace.github.url,
@@ -98,7 +114,7 @@ describeWithUpstream(['LEGACY_BINARY'], 'the legacy controller', () => {
     });
   }
 
-  test('starts a runner that takes a job, with its hook, the MTU, and the mirrors in their order', async () => {
+  test('starts a runner that takes a job, with its hook, the MTU, and the mirrors in their order; an idle one goes', async () => {
     const registryMirrors = [`${mirror.url}/`, 'https://b.test/', 'https://c.test/'];
     await apply(RunnerDeployment, poolProps({ mtu: 1280, registryMirrors }));
     const runner = await nextRunner(namespace);
@@ -108,11 +124,49 @@ describeWithUpstream(['LEGACY_BINARY'], 'the legacy controller', () => {
     ]);
     expect(await runner.outputsOf(job)).toEqual(['1280', JSON.stringify(registryMirrors)]);
     expect(job.log).toMatch(/^hooked$/m);
+
+    const idle = await nextRunner(namespace, runner);
+    await idle.evict();
+    await idle.goes();
+  });
+
+  describeWithUpstream(['K8S_HOOK'], 'in Kubernetes mode', () => {
+    test("a job outlives the eviction of its pod and its runner's", async () => {
+      await Promise.all([addWorkVolume(), addWorkVolume()]);
+      const containerMode = ContainerMode.kubernetes({ workVolumeClaim: { storageClassName: 'local' } });
+      await apply(RunnerDeployment, { containerMode });
+      const runner = await nextRunner(namespace);
+      const job = runner.queue({ container: 'debian', steps: [gate.step, 'hostname'] });
+      const drain = () => Promise.all([runner.jobPod.evict(), runner.evict()]);
+      expect(await gate.survive(runner, job, drain)).toEqual(['', runner.jobPod.name]);
+      await runner.goes();
+    });
+  });
+
+  test('a busy runner outlives its eviction', async () => {
+    await apply(RunnerDeployment);
+    const runner = await nextRunner(namespace);
+    await outlives(runner, () => runner.evict());
+    await runner.goes();
+  });
+
+  test('a busy runner outlives its RunnerDeployment', async () => {
+    await apply(RunnerDeployment);
+    const runner = await nextRunner(namespace);
+    await outlives(runner, () => kubectl(['delete', 'runnerdeployment/linux', '-n', namespace.name, '--wait=false']));
+    await runner.goes();
+  });
+
+  test("a busy runner outlives its RunnerSet's new image", async () => {
+    await apply(RunnerSet);
+    const runner = await nextRunner(namespace);
+    await outlives(runner, () => apply(RunnerSet, { image: 'summerwind/actions-runner:new' }));
+    await runner.goes();
   });
 });
 
 describeWithUpstream(['GARO_BINARY'], 'the garo operator', () => {
-  const { fleet, namespace, controllerProps, poolProps } = useStage('garo');
+  const { fleet, namespace, controllerProps, poolProps, outlives } = useStage('garo');
   let runner: Runner;
 
   beforeEach(async () => {
@@ -128,5 +182,18 @@ describeWithUpstream(['GARO_BINARY'], 'the garo operator', () => {
     const job = runner.queue([RUN_CONTAINER]);
     expect(await runner.outputsOf(job)).toEqual(['ran']);
     expect(job.log).toMatch(/^hooked$/m);
+  });
+
+  test('a busy runner outlives its eviction', async () => {
+    await outlives(runner, () => runner.evict());
+    await runner.goes();
+  });
+
+  test('a busy runner outlives `actions-runners delete`, which ends after the job', async () => {
+    let deleting: Promise<void> | undefined;
+    await outlives(runner, async () => void (deleting = fleet.delete()));
+    await deleting;
+    expect(await runner.read()).toBeUndefined();
+    expect(namespace.github.runners).toEqual([]);
   });
 });
