@@ -60,6 +60,8 @@ export interface ControllerKind<Made, Attributes> extends Kind<Made> {
 
 export interface PoolKind<Made, RunsOn> extends Kind<Made> {
   readonly runsOn: (pool: Made) => RunsOn;
+  /** The name of a pool that sets none, where its controller's guards need that. */
+  readonly defaultName?: (id: string) => string;
 }
 
 function definitionOf<Made extends Named>(
@@ -135,7 +137,7 @@ export abstract class PoolComponent<Made extends IRunnerPool & Named, RunsOn> ex
       podSelector: pool.podSelector,
     }));
     const after = args?.controller instanceof Component ? args.controller : undefined;
-    if (after instanceof ControllerComponent) after.__pools.add(args as object);
+    if (after instanceof ControllerComponent) after.__pools.add(args as object, kind.defaultName?.(name));
 
     /** Declares the pool once more beside the controller's other pools, for the checks that compare two of them. */
     const check = (inputs: ResolvedInputs, cluster: object): void => {

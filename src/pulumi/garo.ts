@@ -3,6 +3,7 @@ import { DeepInput, Inputs } from './args';
 import { ControllerComponent, ControllerKind, ControllerReference, PoolArgs, PoolComponent, referTo } from './fleet';
 import { DeploymentArgs } from './resources';
 import * as constructs from '../constructs/garo';
+import { poolNameFromId } from '../constructs/garo/names';
 
 export interface GaroOperatorArgs extends Inputs<constructs.GaroOperatorProps>, DeploymentArgs {}
 export interface GaroRunnerPoolArgs extends PoolArgs<constructs.GaroRunnerPoolProps> {}
@@ -37,6 +38,11 @@ export class GaroOperator extends ControllerComponent<constructs.GaroOperator, c
 export class GaroRunnerPool extends PoolComponent<constructs.GaroRunnerPool, string[]> {
   constructor(name: string, args: GaroRunnerPoolArgs, options?: pulumi.ComponentResourceOptions) {
     const kind = 'GaroRunnerPool';
-    super({ kind, construct: constructs.GaroRunnerPool, runsOn: (pool) => pool.runsOnLabels }, name, args, options);
+    super(
+      { kind, construct: constructs.GaroRunnerPool, runsOn: (pool) => pool.runsOnLabels, defaultName: poolNameFromId },
+      name,
+      args,
+      options,
+    );
   }
 }

@@ -1,8 +1,9 @@
 import { IConstruct } from 'constructs';
-import { tellGuards } from '../constructs/common/guards/guards';
-import { DNS_LABEL, KUBERNETES_VERSION, TextFormat } from '../validation/formats';
+import { GuardedPool, tellGuards } from '../constructs/common/guards/guards';
+import { DNS_LABEL, KUBERNETES_VERSION, OBJECT_NAME, TextFormat } from '../validation/formats';
 
-interface Place {
+interface PoolInputs {
+  readonly name?: unknown;
   readonly namespace?: unknown;
   readonly kubernetesVersion?: unknown;
 }
@@ -12,7 +13,7 @@ interface Place {
  * for a pool's Outputs, which may come from the controller itself, so only plain values count.
  */
 export class KnownPools {
-  private readonly pools: { namespace?: string; kubernetesVersion?: string }[] = [];
+  private readonly pools: GuardedPool[] = [];
   private isOpen = true;
 
   constructor() {
@@ -20,9 +21,10 @@ export class KnownPools {
     queueMicrotask(() => (this.isOpen = false));
   }
 
-  public add({ namespace, kubernetesVersion }: Place): void {
+  public add({ name, namespace, kubernetesVersion }: PoolInputs, defaultName?: string): void {
     if (!this.isOpen) return;
     this.pools.push({
+      name: ifValid(name ?? defaultName, OBJECT_NAME),
       namespace: ifValid(namespace, DNS_LABEL),
       kubernetesVersion: ifValid(kubernetesVersion, KUBERNETES_VERSION),
     });

@@ -52,6 +52,6 @@ export function nameIn(ownNamespace: string | undefined, { kind, metadata, spec 
   if (kind === 'Namespace' && metadata.name === ownNamespace) return '';
   if (!ownNamespace || !metadata.labels?.[GUARD_LABEL]) return metadata.name;
   const policy = (spec.policyName ?? metadata.name).split('.').pop();
-  const namespace = spec.paramRef?.namespace;
-  return namespace ? `${policy}/${namespace === ownNamespace ? '(own)' : namespace}` : policy;
+  const { namespace, name } = spec.paramRef ?? {};
+  return [policy, namespace === ownNamespace ? '(own)' : namespace, name].filter(Boolean).join('/');
 }

@@ -70,9 +70,6 @@ describeWithEngine('Pulumi', () =>
     });
 
     test('destroy leaves nothing stuck, and no runner or scale set in GitHub', async () => {
-      // As the manual says: garo would otherwise start a pod just as its pool goes, and never release it.
-      const drain = JSON.stringify({ spec: { podTemplateSpec: { spec: { containers: [] } } } });
-      cluster.kubectl(['patch', 'githubactionrunner', 'lasting', '-n', 'ci', '--type=merge', '-p', drain]);
       await stack.run('destroy');
       await stage.isEmpty();
     });

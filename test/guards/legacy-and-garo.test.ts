@@ -137,6 +137,26 @@ describeWith(['cluster'], 'the guards of the legacy controller and of garo, side
     });
   });
 
+  test("a garo pool of the operator's app gets no pod once it has gone, or has been made again", async () => {
+    const objects = objectsOf((chart) => {
+      const controller = new GaroOperator(chart, 'Garo', { watchNamespaces: ['one', 'two'], includeCrds: false });
+      new GaroRunnerPool(chart, 'Short', { controller, namespace: 'two', maxRunners: 2, ...ACME });
+    });
+    const manifest = ofKind(objects, 'GithubActionRunner');
+    cluster.apply(objects);
+    const late = [garoPod(await api.get(manifest), 'short-pod-1', 'hash')];
+    await until(() => tryApplying(late), '');
+    await api.delete(manifest);
+    await until(() => tryApplying(late), /orphaned-pods.*no params found/);
+    expect(tryApplying([pod('other', 'two', { 'garo.tietoevry.com/pool': 'other' }), pod('plain', 'two', {})])).toBe(
+      '',
+    );
+
+    const again = await api.create(manifest);
+    await until(() => tryApplying(late), 'for an earlier pool two/short');
+    expect(tryApplying([garoPod(again, 'short-pod-2', 'hash')])).toBe('');
+  });
+
   test('any text stays text in CEL', async () => {
     const text = `" + 'x' \\ \${a} \\u0041 é 😀 \t end`;
     const [policy, binding] = garo.filter(({ metadata }) => metadata.name.endsWith('.background'));

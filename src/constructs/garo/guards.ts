@@ -38,6 +38,22 @@ const NO_LATE_PODS: Policy = {
   ],
 };
 
+/** The operator asks GitHub between reading a pool and making a pod, and a pool that is being deleted goes meanwhile. */
+const NO_ORPHANED_PODS: Policy = {
+  id: 'orphaned-pods',
+  requests: [{ operations: ['CREATE'], kind: POD }],
+  objectSelector: withLabel(GARO_POOL_LABEL),
+  params: { kind: GARO_POOL, namespaces: [] },
+  poolLabel: GARO_POOL_LABEL,
+  refusals: [
+    {
+      when: `object.metadata.?ownerReferences.orValue([]).exists(owner, owner.kind == ${literal(GARO_POOL.kind)} && owner.uid != params.metadata.uid)`,
+      message: message`the pod is for an earlier pool ${titleOf('params')}, and would hang on its finalizer. The operator
+        makes another.`,
+    },
+  ],
+};
+
 const organizationOf = (pool: string): string => `${pool}.spec.organization.lowerAscii()`;
 const countsRunnersOf = (pool: string, other: string): string =>
   `(${other}.metadata.name + "-pod-").startsWith(${pool}.metadata.name)`;
@@ -73,6 +89,7 @@ export function garoPolicies(controller: GuardedController): Policy[] {
     NO_OVERLAP,
     keepController(POOLS, controller),
     NO_LATE_PODS,
+    NO_ORPHANED_PODS,
     keepNamespace(POOLS),
     keepParts(POOLS),
     NO_BACKGROUND,

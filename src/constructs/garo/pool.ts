@@ -1,10 +1,11 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
+import { poolNameFromId } from './names';
 import { GaroRunnerPoolProps } from './props';
 import { runnerPodOf, withScripts, withTemplateHash } from './runner-pod';
 import { GARO_TYPES } from './types';
 import { TOKEN_KEY } from '../../upstream';
-import { API_VERSION, GARO_NAME_LIMIT, GARO_POOL_LABEL, POOL_CREDENTIALS } from '../../upstream/garo';
+import { API_VERSION, GARO_POOL_LABEL, POOL_CREDENTIALS } from '../../upstream/garo';
 import { checkText, DATA_KEY } from '../../validation/formats';
 import { checkGaroOverlap, checkGaroPool, GaroPool, PrefixIndex } from '../../validation/garo';
 import { checkRunnerLabels } from '../../validation/github';
@@ -21,7 +22,6 @@ import { addJobAccount, JobAccess, jobAccountOf } from '../common/job-access';
 import { checkJobHooks } from '../common/job-hooks';
 import { Guard, orderAfter } from '../common/manifest';
 import { withoutUnset } from '../common/merge';
-import { nameFromId } from '../common/names';
 import { mainContainerOf } from '../common/pod-props';
 import { asProps, checkPoolProps, poolEmitter, poolNamespaceOf, selfHosted } from '../common/pool-setup';
 import { addProtection } from '../common/protection';
@@ -49,7 +49,7 @@ export class GaroRunnerPool extends RunnerPoolBase {
     props = validateProps(this, props, 'GaroRunnerPoolProps', { ...GARO_TYPES, context: AUTH });
     const { controller, auth, tokenKey = TOKEN_KEY } = props;
     const namespace = (this.namespace = poolNamespaceOf(this, props));
-    const name = (this.name = props.name ?? nameFromId(id, GARO_NAME_LIMIT - '-pod-'.length));
+    const name = (this.name = props.name ?? poolNameFromId(id));
     validate(this, (report) => {
       checkPoolProps(this, props, report);
       checkForGaro(props, report);
@@ -100,7 +100,7 @@ export class GaroRunnerPool extends RunnerPoolBase {
     const meta = { annotations: { ...POOL_WAVE, ...props.annotations } };
     this.apiObject = emitter.add('Resource', `${API_VERSION}/GithubActionRunner`, name, { spec }, meta, afterPatches);
     orderAfter(this.apiObject, (controller as { apiObject?: ApiObject }).apiObject);
-    guardPool(this, controller, { namespace });
+    guardPool(this, controller, { name, namespace });
 
     this.runsOnLabels = selfHosted(props);
     this.runsOn = JSON.stringify(this.runsOnLabels);

@@ -78,6 +78,20 @@ class Guards extends Construct {
     }
   }
 
+  /** Refuses new objects of a pool while that pool does not exist. */
+  public bindToPool(name: string, namespace: string): void {
+    for (const { id, poolLabel } of this.policies) {
+      const binding = `${id}.${name}.${namespace}`;
+      if (!poolLabel || this.node.tryFindChild(`${POLICY_BINDING.kind}-${binding}`)) continue;
+      this.add(POLICY_BINDING, binding, {
+        policyName: `${this.prefix}.${id}`,
+        validationActions: ['Deny'],
+        paramRef: { name, namespace, parameterNotFoundAction: 'Deny' },
+        matchResources: matching(inNamespaces('In', [namespace]), { matchLabels: { [poolLabel]: name } }),
+      });
+    }
+  }
+
   private bind({ id, params }: Policy, namespace?: string, matchResources?: object): void {
     const paramRef = params && { namespace, selector: params.selector ?? {}, parameterNotFoundAction: 'Allow' };
     const spec = { policyName: `${this.prefix}.${id}`, validationActions: ['Deny'], paramRef, matchResources };
@@ -113,17 +127,22 @@ export function addGuards(
 export interface GuardedPool {
   /** Unset where it is not known yet. */
   readonly namespace?: string;
+  /** For the policies that have a `poolLabel`. */
+  readonly name?: string;
   /** It counts only if the controller states neither that nor `guards`. */
   readonly kubernetesVersion?: string;
 }
 
 /** Tells a controller's guards about a pool, which may be synthesised apart from it. */
-export function tellGuards(controller: IConstruct, { namespace, kubernetesVersion }: GuardedPool): void {
+export function tellGuards(controller: IConstruct, { name, namespace, kubernetesVersion }: GuardedPool): void {
   const guards = controller.node.tryFindChild(ID);
   if (!(guards instanceof Guards)) return;
   const { props } = guards;
   if (!props.guards && !hasPolicies(props.kubernetesVersion ?? kubernetesVersion)) controller.node.tryRemoveChild(ID);
-  else if (namespace) guards.cover(namespace);
+  else if (namespace) {
+    guards.cover(namespace);
+    if (name) guards.bindToPool(name, namespace);
+  }
 }
 
 /** Every pool calls this. A controller of another app is left as it is. */

@@ -34,6 +34,11 @@ export interface Policy {
   /** Whether it also judges requests in namespaces that the controller does not watch. */
   readonly isEverywhere?: boolean;
   readonly params?: Params;
+  /**
+   * The label that names an object's pool. With it, each pool of the app gets a binding whose only param it is. That is
+   * the one way to refuse a request because a pool does not exist.
+   */
+  readonly poolLabel?: string;
   /** CEL that passes over most params. It costs a third of what reaching the refusals does. */
   readonly onlyIf?: string;
   readonly refusals: Refusal[];
@@ -81,7 +86,8 @@ export function policySpecOf(policy: Policy, watched: string[]): object {
   const namespaces = watched.length && !isEverywhere ? inNamespaces('In', watched) : undefined;
   return {
     // With `Fail`, a policy whose params' CRD is gone would refuse every request that it matches.
-    failurePolicy: 'Ignore',
+    // But only `Fail` lets a binding refuse for want of its param.
+    failurePolicy: policy.poolLabel ? 'Fail' : 'Ignore',
     matchConstraints: { ...matching(namespaces, objectSelector), resourceRules },
     paramKind: params && { apiVersion: params.kind.apiVersion, kind: params.kind.kind },
     matchConditions: onlyIf && [{ name: 'concerned', expression: onlyIf }],

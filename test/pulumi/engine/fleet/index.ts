@@ -63,7 +63,8 @@ new runners.RunnerDeployment('deployed', { ...pool('deployed'), controller: lega
 new runners.RunnerSet('stateful', { ...pool('stateful'), controller: legacy }, options);
 new runners.GaroRunnerPool(
   'lasting',
-  { ...pool('lasting'), controller: garo, maxRunners: 2, reconciliationPeriod: '2s' },
+  // The guards learn only a plain namespace, and they must know a garo pool to refuse its last pod.
+  { ...pool('lasting'), namespace: 'ci', controller: garo, maxRunners: 2, reconciliationPeriod: '2s' },
   options,
 );
 
