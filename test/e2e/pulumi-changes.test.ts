@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
+import { expectJobToOutlive } from './support/busy-runner';
 import { describeWithBinaries, useStage } from './support/stage';
-import { EPHEMERAL_RUNNER, LISTENER, SCALE_SET } from '../../src/cluster/kinds';
+import { LISTENER, SCALE_SET } from '../../src/cluster/kinds';
 import { crdsOf } from '../../src/crds';
 import { describeWithEngine, Stack } from '../pulumi/engine/stack';
 import { useScratch } from '../support/paths';
@@ -9,8 +9,6 @@ import { useScratch } from '../support/paths';
 const scratch = useScratch();
 const PROJECT = join(__dirname, '..', 'pulumi', 'engine', 'changes');
 const SCHEDULE = { timeZone: 'Etc/UTC', windows: [{ start: '08:00', end: '18:00', minRunners: 2 }] };
-/** Longer than a deletion in the foreground takes to reach a pod. */
-const GRACE_MS = 20_000;
 
 describeWithEngine('Pulumi', () =>
   describeWithBinaries(['ARC_PREVIOUS_BINARY', 'ARC_BINARY', 'ARC_LISTENER_BINARY'], 'changes to a live fleet', () => {
@@ -39,25 +37,6 @@ describeWithEngine('Pulumi', () =>
         '-p',
         JSON.stringify({ spec }),
       ]);
-
-    /** Gives a pool's runner a job, and expects the change to wait for it. */
-    async function expectJobToOutlive(pool: string, namespace: string, change: () => Promise<unknown>) {
-      const pod = await stage.until('a runner', async () =>
-        (await stage.pods(namespace)).find(({ spec }) => spec.containers[0].image === pool),
-      );
-      github.runners.find(({ name }) => name === pod.metadata.name)!.busy = true;
-      await api.setStatus({ ...pod, ...EPHEMERAL_RUNNER }, { jobRequestId: 1, jobId: 'job' });
-
-      const isGoing = async () =>
-        (await api.list(SCALE_SET, namespace)).some(({ metadata }) => metadata.deletionTimestamp);
-      const job = async () => {
-        await stage.until('the deletion to begin', isGoing);
-        await setTimeout(GRACE_MS);
-        expect(uids(await stage.pods(namespace))).toContain(pod.metadata.uid);
-        await stage.finishJob(pod.metadata.name, namespace);
-      };
-      await Promise.all([change(), job()]);
-    }
 
     beforeAll(async () => {
       const legacy = crdsOf('legacy').filter(({ metadata }) => /^(runnerdeployments|horizontal)/.test(metadata.name));
@@ -91,19 +70,19 @@ describeWithEngine('Pulumi', () =>
     });
 
     test('a busy runner outlives the removal of its pool', async () => {
-      await expectJobToOutlive('b', 'ci', () => up({ pools: { a: one } }));
+      await expectJobToOutlive(stage, 'b', () => up({ pools: { a: one } }));
       expect(github.scaleSets.map(({ name }) => name)).toEqual(['a']);
     });
 
     test('a busy runner outlives the replacement of its pool, and the new pool has a scale set', async () => {
-      await expectJobToOutlive('a', 'ci', () => up({ pools: { a: { ...one, namespace: 'moved' } } }));
+      await expectJobToOutlive(stage, 'a', () => up({ pools: { a: { ...one, namespace: 'moved' } } }));
       await stage.runnersAre('moved', ['a']);
       expect(github.scaleSets.map(({ name }) => name)).toEqual(['a']);
     });
 
     test('a busy runner outlives destroy', async () => {
       expect(cluster.get('configmap', 'cache', '-n', 'ci').data.hunter2).toBe('a key');
-      await expectJobToOutlive('a', 'moved', () => stack.run('destroy'));
+      await expectJobToOutlive(stage, 'a', () => stack.run('destroy'), 'moved');
       await stage.isEmpty();
     });
 

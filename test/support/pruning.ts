@@ -12,14 +12,18 @@ const SPARES = {
 };
 
 /**
- * Deletes what left the manifests, all at once and in the background, as Flux does and Argo CD with the manual's
- * settings. Both go by the annotations in the cluster. Gives the objects that are still there.
+ * Deletes what left the manifests, all at once and in the background, as Flux does and Argo CD can. Both go by the
+ * annotations in the cluster, and Flux goes on past a refusal. Gives the objects that are still there.
  */
 export async function prune(api: Api, tool: Tool, before: readonly any[], after: readonly any[]) {
   const kept = new Set(after.map(identityOf));
   const dropped = before.filter((object) => !kept.has(identityOf(object)));
   for (const object of dropped) {
-    if (!SPARES[tool](await api.get(object))) await api.delete(object, { propagationPolicy: 'Background' });
+    const live = await api.get(object);
+    if (!live || SPARES[tool](live)) continue;
+    await api.delete(object, { propagationPolicy: 'Background' }).catch((error) => {
+      if (tool !== 'Flux' || error.status?.code !== 403) throw error;
+    });
   }
   return (await Promise.all(dropped.map((object) => api.get(object)))).filter(Boolean);
 }

@@ -33,11 +33,11 @@ export class Stack {
     cpSync(project, directory, { recursive: true });
     writeFileSync(join(directory, 'package.json'), '{ "private": true }');
     mkdirSync(join(directory, 'node_modules'));
-    symlinkSync(ROOT, join(directory, 'node_modules', 'cdk8s-actions-runners'));
     for (const name of ['@pulumi', '@types', 'cdk8s', 'constructs', 'ts-node', 'typescript']) {
       symlinkSync(join(ROOT, 'node_modules', name), join(directory, 'node_modules', name));
     }
     const stack = new Stack(directory, cluster);
+    stack.useLibrary(ROOT);
     await stack.pulumi('stack', 'init', 'test');
     return stack;
   }
@@ -49,6 +49,13 @@ export class Stack {
     private readonly directory: string,
     private readonly cluster: ControlPlane,
   ) {}
+
+  /** Makes a built checkout the project's `cdk8s-actions-runners`. */
+  public useLibrary(checkout: string) {
+    const link = join(this.directory, 'node_modules', 'cdk8s-actions-runners');
+    rmSync(link, { force: true });
+    symlinkSync(checkout, link);
+  }
 
   public configure(settings: Record<string, string>, flag = '--plaintext') {
     const pairs = Object.entries(settings).flatMap(([key, value]) => [flag, `${key}=${value}`]);
