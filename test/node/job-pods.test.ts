@@ -64,7 +64,11 @@ for (const [mode, hook] of [
       const runner = await startRunner();
       const steps = [gate.step, fetchFrom('localhost'), nodeAction("console.log('acted')"), IN_ANOTHER_POD];
       const job = runner.queue({ container: 'debian', services: SERVICES, steps });
-      const drain = () => Promise.all([runner.jobPod.evict(), runner.evict()]);
+      const hasEnded = async () => !(await request('GET', RUNNING_PODS)).includes(runner.jobPod.name);
+      const drain = async () => {
+        expect(await hasEnded()).toBe(false);
+        await Promise.all([runner.jobPod.evict(), runner.evict()]);
+      };
       expect(await gate.survive(runner, job, drain)).toEqual([
         '',
         'served',
@@ -73,7 +77,6 @@ for (const [mode, hook] of [
       ]);
       await Promise.all([runner.jobPod.goes(), runner.goes()]);
       // The hook removes the pod from the API at once, while the kubelet may still be waiting in its preStop.
-      const hasEnded = async () => !(await request('GET', RUNNING_PODS)).includes(runner.name);
       await eventually("the job's containers to end", hasEnded, PATIENCE_SECONDS);
     });
 
