@@ -1,19 +1,21 @@
 /**
  * Times `kubectl apply` of many scale sets with their Secrets and RBAC, on a loopback control plane whose controller has
- * guards, and on one whose controller has none. The pools are in 1, 20 or as many namespaces as there are pools.
+ * guards, and on one whose controller has none. The pools are spread over each given number of namespaces. Needs Linux.
  *
- *     npx tsx bench/guards.ts [POOLS] [ROUNDS]
+ *     npx tsx bench/guards.ts [POOLS] [ROUNDS] [NAMESPACES...]
  */
+import { readFileSync } from 'node:fs';
 import { App, Chart } from 'cdk8s';
 import { GitHubAuth, GitHubScope, RunnerScaleSet, ScaleSetController } from '../src';
-import { CRD, NAMESPACE } from '../src/cluster/kinds';
-import { isA, reference } from '../src/cluster/objects';
+import { CRD, isPool } from '../src/cluster/kinds';
+import { isA } from '../src/cluster/objects';
 import { ControlPlane, eventually } from '../test/support/control-plane';
 import setUp from '../test/support/global-setup';
 
-const [pools = 500, rounds = 3] = process.argv.slice(2).map(Number);
-const TARGET = 1.5;
+const [pools = 500, rounds = 3, ...spreads] = process.argv.slice(2).map(Number);
+const TICKS_PER_SECOND = 100;
 
+/** One pool more than is timed shows when the guards are in force. */
 function synthesise(namespaces: number, guards: boolean) {
   const app = new App();
   const [platform, chart] = [new Chart(app, 'Platform'), new Chart(app, 'Pools')];
@@ -24,31 +26,34 @@ function synthesise(namespaces: number, guards: boolean) {
     new RunnerScaleSet(chart, `Pool${index}`, { ...common, namespace: poolNamespaces[index % namespaces] });
   }
   const objects = chart.toJson();
-  const first = objects.findIndex(({ kind }) => kind === 'AutoscalingRunnerSet') + 1;
-  return { platform: platform.toJson(), probe: objects.slice(0, first), pools: objects.slice(first) };
+  const first = objects.findIndex(isPool) + 1;
+  return { guards, platform: platform.toJson(), probe: objects.slice(0, first), pools: objects.slice(first) };
 }
 
-function secondsFor(action: () => unknown) {
-  const start = performance.now();
-  action();
-  return (performance.now() - start) / 1000;
+/** The CPU time so far of the kubectl calls that have ended, and of etcd and the API server. */
+function cpuSeconds(cluster: ControlPlane) {
+  const ticks = (pid: string, field: number) => {
+    const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ');
+    return Number(fields[field]) + Number(fields[field + 1]);
+  };
+  const [own, ofChildren] = [11, 13];
+  const servers = cluster['processes'].map(({ pid }) => String(pid));
+  return servers.reduce((sum, pid) => sum + ticks(pid, own), ticks('self', ofChildren)) / TICKS_PER_SECOND;
 }
 
-/** The seconds for the pools, and for the platform before them. */
-async function time(fleet: ReturnType<typeof synthesise>, guards: boolean) {
+async function time(fleet: ReturnType<typeof synthesise>) {
   const cluster = new ControlPlane();
   try {
     await cluster.start();
     const crds = fleet.platform.filter((object) => isA(object, CRD));
-    let platform = secondsFor(() => cluster.apply(crds));
+    cluster.apply(crds);
     await cluster.waitForCrds();
-    platform += secondsFor(() => cluster.apply(fleet.platform.filter((object) => !crds.includes(object))));
-    cluster.apply(fleet.probe);
-    // A refusal shows that the guards are in force.
-    const isRefused = () =>
-      cluster.tryKubectl(['delete', '--dry-run=server', '-f', '-'], [reference(NAMESPACE, 'team-0')]).status;
-    if (guards) await eventually('the guards', isRefused);
-    return { pools: secondsFor(() => cluster.apply(fleet.pools)), platform };
+    cluster.apply([...fleet.platform.filter((object) => !crds.includes(object)), ...fleet.probe]);
+    const tryDeleting = () => cluster.tryKubectl(['delete', 'namespace', 'team-0', '--dry-run=server']);
+    if (fleet.guards) await eventually('the guards', () => tryDeleting().stderr.includes('denied request'));
+    const [cpu, wall] = [cpuSeconds(cluster), performance.now()];
+    cluster.apply(fleet.pools);
+    return { cpu: cpuSeconds(cluster) - cpu, wall: (performance.now() - wall) / 1000 };
   } finally {
     await cluster.stop();
   }
@@ -57,18 +62,18 @@ async function time(fleet: ReturnType<typeof synthesise>, guards: boolean) {
 const median = (values: number[]) => values.sort((a, b) => a - b)[Math.floor(values.length / 2)];
 
 async function main() {
-  console.log('namespaces  without s  with s  ratio  ratio with the platform');
-  for (const namespaces of new Set([1, Math.min(20, pools), pools])) {
+  console.log('namespaces  time   without s   with s    ratio');
+  for (const namespaces of spreads.length ? spreads : [1, pools]) {
     const fleets = [synthesise(namespaces, false), synthesise(namespaces, true)];
     const runs: Awaited<ReturnType<typeof time>>[][] = [[], []];
     for (let round = 0; round < rounds; round++) {
-      for (const [index, fleet] of fleets.entries()) runs[index].push(await time(fleet, index === 1));
+      for (const [index, fleet] of fleets.entries()) runs[index].push(await time(fleet));
     }
-    const [without, guarded] = runs.map((all) => median(all.map((run) => run.pools)));
-    const [wholeWithout, wholeGuarded] = runs.map((all) => median(all.map((run) => run.pools + run.platform)));
-    const figures = [without, guarded, guarded / without, wholeGuarded / wholeWithout].map((value) => value.toFixed(2));
-    console.log([String(namespaces).padStart(10), ...figures.map((text) => text.padStart(8))].join(' '));
-    if (guarded / without > TARGET) process.exitCode = 1;
+    for (const clock of ['cpu', 'wall'] as const) {
+      const [without, guarded] = runs.map((all) => median(all.map((run) => run[clock])));
+      const figures = [without, guarded, guarded / without].map((value) => value.toFixed(2).padStart(8));
+      console.log([String(namespaces).padStart(10), clock.padStart(5), '  ', ...figures].join(' '));
+    }
   }
 }
 

@@ -28,8 +28,21 @@ function actionsOn(stage: Stage) {
       () => '',
       (error) => String(error),
     );
+  /** Does what `doctor` says of objects on finalizers, until `isDone`. */
+  const followDoctor = (isDone: () => Promise<boolean>) =>
+    stage.until("doctor's commands to clear the pool", async () => {
+      const stuck = (await findingsOf(stage.env())).filter(({ code }) => /stuck-on-finalizer|pod-orphaned/.test(code));
+      await paste(
+        stage.env(),
+        stuck.flatMap(({ commands }) => commands),
+      );
+      return isDone();
+    });
+  const hasNoPool = async () =>
+    !(await Promise.all([kinds.POD, ...kinds.RUNNER_KINDS].map((kind) => api.list(kind, 'ci')))).flat().length;
   return {
     kubectl,
+    followDoctor,
     /** Installs a folder, waits until its guards are in force, and gives the pod of a runner that has a job. */
     async startJob(folder: string) {
       await stage.run('apply', folder);
@@ -50,6 +63,8 @@ function actionsOn(stage: Stage) {
       );
       return api.get(pod);
     },
+    /** Waits until the pool and its pods have left the cluster, and its runners GitHub. */
+    isGone: () => stage.until('the pool to go', async () => (await hasNoPool()) && !github.runners.length),
     /** kubectl waits until all that it deletes is gone, Namespaces and CRDs too. */
     async removeAll(folder: string) {
       await stage.until('kubectl to delete the rest', async () => {
@@ -61,7 +76,7 @@ function actionsOn(stage: Stage) {
       expect(cluster.get('crds,validatingadmissionpolicies,validatingadmissionpolicybindings').items).toEqual([]);
       expect(await api.get(reference(kinds.NAMESPACE, 'ci'))).toBeUndefined();
     },
-    /** Stops the controller for good, deletes the pool, and does what `doctor` says, once. */
+    /** Stops the controller for good, deletes the pool, and does what `doctor` says. */
     async abandon(controller: KubeObject, pool: string) {
       await api.patch(controller, { spec: { replicas: 0 } });
       await stage.until('the controller to stop', async () =>
@@ -71,14 +86,7 @@ function actionsOn(stage: Stage) {
       );
       github.runners = [];
       expect(await kubectl('delete --wait=false --cascade=foreground -n ci', pool, 'linux')).toBe('');
-      await stage.until("doctor's commands to clear the pool", async () => {
-        const stuck = (await findingsOf(stage.env())).filter(({ code }) => code === 'stuck-on-finalizer');
-        await paste(
-          stage.env(),
-          stuck.flatMap(({ commands }) => commands),
-        );
-        return !cluster.get(`${pool},pods`, '-n', 'ci').items.length;
-      });
+      await followDoctor(hasNoPool);
     },
   };
 }
@@ -86,7 +94,7 @@ function actionsOn(stage: Stage) {
 describeWithBinaries(['ARC_BINARY', 'ARC_LISTENER_BINARY'], 'a scale set under the guards', () => {
   const stage = useStage({ distrustsGitHub: true });
   const { api, github } = stage;
-  const { kubectl, startJob, afterRefusal, removeAll, abandon } = actionsOn(stage);
+  const { kubectl, startJob, afterRefusal, followDoctor, removeAll, abandon } = actionsOn(stage);
   const common = () => ({
     github: GitHubScope.organization('acme', { serverUrl: github.url }),
     caCertificate: CaCertificate.fromPem(github.certificate.cert),
@@ -137,7 +145,7 @@ describeWithBinaries(['ARC_BINARY', 'ARC_LISTENER_BINARY'], 'a scale set under t
     await removeAll(folder);
   });
 
-  test('outlives a second run during the job, and applying again lets the deletion end', async () => {
+  test('outlives a second run during the job, after which doctor shows how to remove the rest', async () => {
     const folder = fleet();
     const pod = await startJob(folder);
     await kubectl('delete -f', folder);
@@ -149,14 +157,7 @@ describeWithBinaries(['ARC_BINARY', 'ARC_LISTENER_BINARY'], 'a scale set under t
     await stage.until('the controller to stop', async () => !(await api.list(kinds.POD, 'arc-systems')).length);
     expect(await api.get(pod)).toBeDefined();
     await stage.finishJob(pod.metadata.name, 'ci');
-    await stage.until("doctor's commands to clear the pool", async () => {
-      const stuck = (await findingsOf(stage.env())).filter(({ code }) => code === 'stuck-on-finalizer');
-      await paste(
-        stage.env(),
-        stuck.flatMap(({ commands }) => commands),
-      );
-      return !(await api.get(reference(kinds.NAMESPACE, 'ci')));
-    });
+    await followDoctor(async () => !(await api.get(reference(kinds.NAMESPACE, 'ci'))));
     await removeAll(folder);
     // The next pool of this name adopts it.
     expect(github.scaleSets).toMatchObject([{ name: 'linux' }]);
@@ -175,7 +176,7 @@ describeWithBinaries(['GARO_BINARY'], 'a garo pool under the guards', () => {
     onRunner: ({ GH_ORG, RUNNER_TOKEN }, name) => github.register(`orgs/${GH_ORG}`, name, RUNNER_TOKEN),
   });
   const { api, github } = stage;
-  const { kubectl, startJob, afterRefusal, removeAll, abandon } = actionsOn(stage);
+  const { kubectl, startJob, afterRefusal, isGone, removeAll, abandon } = actionsOn(stage);
   const fleet = () =>
     stage.synth((chart) => {
       const serverUrl = github.url;
@@ -185,23 +186,28 @@ describeWithBinaries(['GARO_BINARY'], 'a garo pool under the guards', () => {
         github: GitHubScope.organization('acme', { serverUrl }),
       });
     });
-  const deleteInForeground = async (pod: KubeObject) => {
-    expect(await kubectl('delete githubactionrunner linux -n ci --cascade=foreground --wait=false')).toBe('');
+  const finish = async (pod: KubeObject) => {
     expect(await afterRefusal(pod)).toBeDefined();
     github.runners[0].busy = false;
-    await stage.isEmpty();
   };
 
-  test('outlives a deletion in the foreground, and a new pool of its name gets a runner', async () => {
-    await deleteInForeground(await startJob(fleet()));
+  test('outlives a deletion in the foreground, and leaves nothing behind', async () => {
+    const pod = await startJob(fleet());
+    expect(await kubectl('delete githubactionrunner linux -n ci --cascade=foreground --wait=false')).toBe('');
+    await finish(pod);
+    await isGone();
   });
 
-  test('outlives "kubectl delete -f", whose refusal shows how to go on', async () => {
+  test('outlives "kubectl delete -f", whose refusal shows how to leave nothing behind', async () => {
     const folder = fleet();
     const pod = await startJob(folder);
-    expect(await kubectl('delete -f', folder)).toMatch(/pool ci\/linux has pods.*--cascade=foreground/);
+    const [, commands] = /pool ci\/linux has pods.*kubectl (patch .*foreground)/.exec(
+      await kubectl('delete -f', folder),
+    )!;
     expect((await api.get(pod)).metadata.deletionTimestamp).toBeUndefined();
-    await deleteInForeground(pod);
+    expect(await kubectl(commands, '--wait=false')).toBe('');
+    await finish(pod);
+    await isGone();
     await removeAll(folder);
   });
 
@@ -216,7 +222,7 @@ describeWithBinaries(['GARO_BINARY'], 'a garo pool under the guards', () => {
 describeWithBinaries(['LEGACY_BINARY'], 'a legacy pool under the guards', () => {
   const { stage, addController } = useLegacyStage();
   const { github } = stage;
-  const { kubectl, startJob, afterRefusal, removeAll, abandon } = actionsOn(stage);
+  const { kubectl, startJob, afterRefusal, isGone, removeAll, abandon } = actionsOn(stage);
   const fleet = () =>
     stage.synth((chart) => {
       const controller = addController(chart, { auth: AUTH, createNamespace: false, poolNamespaces: ['ci'] });
@@ -226,7 +232,7 @@ describeWithBinaries(['LEGACY_BINARY'], 'a legacy pool under the guards', () => 
   const finish = async (pod: KubeObject) => {
     expect(await afterRefusal(pod)).toBeDefined();
     await stage.finishJob(pod.metadata.name, 'ci');
-    await stage.isEmpty();
+    await isGone();
   };
 
   test('outlives a deletion in the foreground', async () => {

@@ -9,6 +9,7 @@ import { identityOf, isA, isTerminating, KubeObject, reference, secondsSince, ta
 import { ClusterFinding } from './finding';
 import { isOrphan } from './garo-checks';
 import { Survey } from './survey';
+import { legacyWebhooksOf } from './webhooks';
 import { CLEANUP_FINALIZER } from '../../upstream/scale-set';
 
 /** Runners and their pods come and go all day; only one that lingers is news. */
@@ -56,7 +57,10 @@ export function* checkFinalizers(survey: Survey): Generator<ClusterFinding> {
   for (const group of groupBy(stuck, ({ object, diagnosis }) => `${object.metadata.namespace} ${diagnosis}`).values()) {
     const objects = group.map(({ object }) => object);
     const { cause, fix } = DIAGNOSES[group[0].diagnosis];
-    const parts = group[0].diagnosis === 'noController' ? objects.flatMap((pool) => removingParts(survey, pool)) : [];
+    const isAbandoned = group[0].diagnosis === 'noController';
+    const parts = isAbandoned
+      ? [...removingWebhooks(survey, objects), ...objects.flatMap((pool) => removingParts(survey, pool))]
+      : [];
     yield {
       code: 'stuck-on-finalizer',
       subject: titlesOf(objects),
@@ -69,6 +73,18 @@ export function* checkFinalizers(survey: Survey): Generator<ClusterFinding> {
 
 function releasing(object: KubeObject): string[] {
   return releaseArguments(object, isRunnerFinalizer);
+}
+
+/** The webhooks of a legacy controller that is gone refuse every edit of its objects, a finalizer's removal too. */
+function removingWebhooks(survey: Survey, objects: readonly KubeObject[]): string[][] {
+  if (!objects.some((object) => kinds.familyOf(object) === 'legacy')) return [];
+  const served = survey.allControllers.filter((one) => one.family === 'legacy' && isReady(one));
+  const isDead = ({ clientConfig: { service } }: ReturnType<typeof legacyWebhooksOf>[0]): boolean =>
+    !!service && !served.some(({ namespace }) => namespace === service.namespace);
+  return survey
+    .all(...kinds.WEBHOOK_CONFIGURATIONS)
+    .filter((configuration) => legacyWebhooksOf(configuration).some(isDead))
+    .map((configuration) => ['delete', ...target(configuration), '--ignore-not-found']);
 }
 
 /**

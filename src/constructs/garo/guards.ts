@@ -1,11 +1,13 @@
 import { POD, SECRET } from '../../upstream';
-import { GARO_POOL, GARO_POOL_LABEL, GROUP } from '../../upstream/garo';
+import { GARO_POOL, GARO_POOL_LABEL } from '../../upstream/garo';
 import { GuardedController } from '../common/guards/controller';
 import { IS_FOREGROUND, keepController, keepNamespace, keepParts } from '../common/guards/deletion';
 import { literal, message, Policy, titleOf, withLabel } from '../common/guards/policy';
 
 const owns = (pool: string, pod: string): string =>
   `${pod}.metadata.?ownerReferences.orValue([]).exists(owner, owner.uid == ${pool}.metadata.uid)`;
+
+const TARGET = message`${literal(GARO_POOL.plural)} ${'oldObject.metadata.name'} -n ${'oldObject.metadata.namespace'}`;
 
 const NO_BACKGROUND: Policy = {
   id: 'background',
@@ -15,14 +17,18 @@ const NO_BACKGROUND: Policy = {
   refusals: [
     {
       when: `!(${IS_FOREGROUND})`,
-      message: message`pool ${titleOf('oldObject')} has pods, which the operator releases only while the pool exists. Flux and
-        plain kubectl do not wait for that. Use "actions-runners delete", or: kubectl delete ${literal(`${GARO_POOL.plural}.${GROUP}`)} ${'oldObject.metadata.name'} -n
-        ${'oldObject.metadata.namespace'} --cascade=foreground`,
+      message: message`pool ${titleOf('oldObject')} has pods, which the operator releases only while the pool exists. Flux
+        and plain kubectl do not wait for that. Use "actions-runners delete", or stop it from making pods and delete it in
+        the foreground: kubectl patch ${TARGET} --type=merge -p '{"spec":{"podTemplateSpec":{"spec":{"containers":[]}}}}'
+        && kubectl delete ${TARGET} --cascade=foreground`,
     },
   ],
 };
 
-/** The operator does not notice that a pool is being deleted, and the last pod that it made would be left behind. */
+/**
+ * The operator does not notice that a pool is being deleted, and would go on starting runners. It may still make one pod
+ * just after the pool has gone: a policy cannot tell that an object is missing from its params.
+ */
 const NO_LATE_PODS: Policy = {
   id: 'late-pods',
   requests: [{ operations: ['CREATE'], kind: POD }],
