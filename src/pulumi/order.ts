@@ -25,7 +25,7 @@ const READY_ONLY_WITH_PODS = new Set(['Service', 'Ingress']);
 enum Stage {
   FOUNDATION,
   POLICY,
-  POLICY_BINDING,
+  BINDING_OF_POLICY,
   ROLE,
   SUPPORT,
   REST,
@@ -35,7 +35,7 @@ function stageOf({ kind }: ObjectJson): Stage {
   if (kind === 'Namespace' || kind === 'CustomResourceDefinition') return Stage.FOUNDATION;
   // Admission policies are deleted after the later stages, so that they can refuse the deletion of those.
   if (kind === ADMISSION_POLICY.kind) return Stage.POLICY;
-  if (kind === POLICY_BINDING.kind) return Stage.POLICY_BINDING;
+  if (kind === POLICY_BINDING.kind) return Stage.BINDING_OF_POLICY;
   // The API server lets a user without the `bind` verb bind only a role that exists.
   if (kind === 'Role' || kind === 'ClusterRole') return Stage.ROLE;
   return SUPPORTING.has(kind) ? Stage.SUPPORT : Stage.REST;

@@ -1,10 +1,12 @@
 import { ChildProcess, execFileSync, spawn } from 'node:child_process';
 import { closeSync, cpSync, mkdirSync, openSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { parseAllDocuments } from 'yaml';
 import { useStage } from './stage';
+import { parseDocuments } from '../../../src/manifests';
 import { samplesIn } from '../../docs/pages';
 import { freePort } from '../../support/control-plane';
+
+const ANY_OBJECT = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
 
 /** Argo CD's own CRDs are not in this repository. It needs no more of them than this. */
 const crdOf = (kind: string, plural = `${kind.toLowerCase()}s`) => ({
@@ -18,7 +20,6 @@ const crdOf = (kind: string, plural = `${kind.toLowerCase()}s`) => ({
     versions: [{ name: 'v1alpha1', served: true, storage: true, schema: { openAPIV3Schema: ANY_OBJECT } }],
   },
 });
-const ANY_OBJECT = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
 
 const named = (name: string) => ({ name, namespace: 'argocd', labels: { 'app.kubernetes.io/part-of': 'argocd' } });
 const SETTINGS = [
@@ -81,7 +82,7 @@ export function useArgoCd(stage: ReturnType<typeof useStage>) {
 
   /** The manual's own Application. */
   const { code } = samplesIn('yaml').find((sample) => sample.place.startsWith('docs/gitops.md'))!;
-  const application = parseAllDocuments(code)[0].toJS();
+  const [{ value: application }]: any[] = [...parseDocuments(code, 'the manual')];
 
   const argo = {
     application,
