@@ -138,8 +138,9 @@ export function tellGuards(controller: IConstruct, { name, namespace, kubernetes
   const guards = controller.node.tryFindChild(ID);
   if (!(guards instanceof Guards)) return;
   const { props } = guards;
-  if (!props.guards && !hasPolicies(props.kubernetesVersion ?? kubernetesVersion)) controller.node.tryRemoveChild(ID);
-  else if (namespace) {
+  if (!props.guards && !hasPolicies(props.kubernetesVersion ?? kubernetesVersion)) {
+    controller.node.tryRemoveChild(ID);
+  } else if (namespace) {
     guards.cover(namespace);
     if (name) guards.bindToPool(name, namespace);
   }
