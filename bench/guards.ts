@@ -37,7 +37,7 @@ function cpuSeconds(cluster: ControlPlane) {
     return Number(fields[field]) + Number(fields[field + 1]);
   };
   const [own, ofChildren] = [11, 13];
-  const servers = cluster['processes'].map(({ pid }) => String(pid));
+  const servers = cluster.processes.map(({ pid }) => String(pid));
   return servers.reduce((sum, pid) => sum + ticks(pid, own), ticks('self', ofChildren)) / TICKS_PER_SECOND;
 }
 

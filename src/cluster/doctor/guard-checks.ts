@@ -2,9 +2,9 @@ import { GUARD_LABEL } from '../../upstream';
 import { groupBy } from '../collections';
 import { Controller } from '../controllers';
 import { isTerminating, KubeObject, titleOf, titlesOf } from '../objects';
-import { isFromLibrary, labelOf } from '../ownership/marks';
 import { ClusterFinding } from './finding';
 import { Survey } from './survey';
+import { isFromLibrary, labelOf } from '../ownership/marks';
 
 const CONSEQUENCES: Record<Controller['family'], string> = {
   'scale-set':

@@ -9,10 +9,10 @@ import * as kinds from '../kinds';
 import { Kubectl } from '../kubectl';
 import { Need, needsOf } from '../needs';
 import { ancestry, identityOf, isA, isTerminating, KubeObject, namespacesOf, reference, titleOf } from '../objects';
-import { isFromLibrary } from '../ownership/marks';
 import { quoting } from './quote';
 import { poolNamedBy } from './runners';
 import { legacyWebhooksOf } from './webhooks';
+import { isFromLibrary } from '../ownership/marks';
 
 const EVERYWHERE = '';
 const FEW_NAMESPACES = 3;
