@@ -42,7 +42,7 @@ export class ControlPlane {
   public server = '';
   /** The path of an administrator's kubeconfig. */
   public kubeconfig = '';
-  private readonly processes: ChildProcess[] = [];
+  public readonly processes: ChildProcess[] = [];
 
   public get caFile() {
     return join(this.directory, 'apiserver.crt');
