@@ -1,11 +1,12 @@
 // Upstream's container hook lays one fixed template over every pod that it makes. A script of ours runs before it, and
 // adds to that template what is known only once there is a job: its services and its runner's node.
 import { drainSecondsOf } from './drain';
-import { withContainer, withHook } from './lifecycle';
+import { commandOfHook, withContainer, withHook } from './lifecycle';
 import { podFile } from './pod-file';
 import { PodTemplate } from './pod-template';
 import { PoolSettings } from './pool-settings';
 import * as k8s from '../../k8s';
+import { named } from '../../upstream';
 import { HOOK_TEMPLATE, HOOK_VARIABLE, SCHEDULER_VARIABLE } from '../../upstream/scale-set';
 import { JOB_CONTAINER } from '../../validation/container-rules';
 
@@ -89,7 +90,7 @@ export const ON_RUNNERS_NODE: k8s.EnvVar[] = [
 /** The template of a job's pod, made to let its job finish when the pod is deleted. */
 export function withJobDrain(template: PodTemplate, settings: PoolSettings): PodTemplate {
   const seconds = drainSecondsOf(settings);
-  if (!seconds) return template;
+  if (!seconds || !commandOfHook(named(template.spec!.containers, JOB_CONTAINER)!, 'preStop')) return template;
   const waiting = withContainer(template, JOB_CONTAINER, (job) => withHook(job, 'preStop', WAIT_FOR_STEPS));
   return { ...waiting, spec: { terminationGracePeriodSeconds: seconds, ...waiting.spec } };
 }

@@ -25,10 +25,7 @@ const NO_BACKGROUND: Policy = {
   ],
 };
 
-/**
- * The operator does not notice that a pool is being deleted, and would go on starting runners. It may still make one pod
- * just after the pool has gone: a policy cannot tell that an object is missing from its params.
- */
+/** The operator does not notice that a pool is being deleted, and would go on starting runners. */
 const NO_LATE_PODS: Policy = {
   id: 'late-pods',
   requests: [{ operations: ['CREATE'], kind: POD }],
