@@ -22,7 +22,9 @@ test.each([
 ])('%s has as parts all that its construct adds, and no more', (_, fleet, props) => {
   const others = titles(fleet({ other: props }, { namespace: 'arc' }));
   const all = fleet({ other: props, build: props }, { namespace: 'arc' });
-  expect(titles(poolWithParts(all, 'build'))).toEqual(titles(all).filter((title) => !others.includes(title)));
+  // The guards go with the controller, even a binding that names one pool.
+  const added = titles(all.filter(({ kind }) => kind !== 'ValidatingAdmissionPolicyBinding'));
+  expect(titles(poolWithParts(all, 'build'))).toEqual(added.filter((title) => !others.includes(title)));
 });
 
 test("the user's own Secret is no part, though only one pool uses it", () => {

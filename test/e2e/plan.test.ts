@@ -199,11 +199,11 @@ describeWithBinaries(['LEGACY_BINARY'], 'plan, for legacy pools', () => {
       async (folder) => {
         for (const runner of stage.github.runners) runner.busy = names.includes(runner.name);
         await changes.kubectlApply(folder);
-        const running = async () => (await stage.pods('ci')).map(({ metadata }) => metadata.name);
-        const isDeleted = ({ metadata }) => metadata.name === names[1] && metadata.deletionTimestamp;
-        await stage.until("the RunnerSet's pod to be deleted", async () => (await stage.pods('ci')).some(isDeleted));
+        const isDeleted = async (name: string) =>
+          !!(await stage.api.get(reference(kinds.POD, name, 'ci'))).metadata.deletionTimestamp;
+        await stage.until("the RunnerSet's pod to be deleted", () => isDeleted(names[1]));
         await sleep(QUIET_MS);
-        expect(await running()).toEqual(expect.arrayContaining(names));
+        expect(await Promise.all(names.map(isDeleted))).toEqual([false, true]);
         for (const name of names) await stage.finishJob(name, 'ci');
       },
     );

@@ -235,7 +235,7 @@ describeWith(['cluster', 'shared'], 'apply and delete, among others', () => {
     const user = await userWith('weak', [
       { apiGroups: ['*'], resources: ['*'], verbs: ['get', 'list'] },
       { apiGroups: ['garo.tietoevry.com', 'actions.summerwind.dev'], resources: ['*'], verbs: ['*'] },
-      { apiGroups: [''], resources: ['pods'], verbs: ['delete'] },
+      { apiGroups: [''], resources: ['pods', 'serviceaccounts'], verbs: ['delete'] },
     ]);
     expect(await refusal('delete', objects, user)).toMatch(
       /because:\n {2}- you may not delete secrets in namespace weak.\n$/,

@@ -277,7 +277,7 @@ describe('among other pools', () => {
       chart
         .toJson()
         .map(({ kind }) => kind)
-        .slice(-3),
+        .filter((kind) => /Deployment$|Autoscaler$/.test(kind)),
     ).toEqual(['Deployment', 'RunnerDeployment', 'HorizontalRunnerAutoscaler']);
   });
 });

@@ -57,7 +57,8 @@ describeWith(['cluster'], 'a real API server', () => {
       cluster.apply(Yaml.stringify(...objects));
 
       const { spec } = cluster.get('autoscalingrunnerset', 'linux', '-n', 'ci');
-      expect(spec.template.spec.containers[0].env.map(({ value }) => value)).toEqual(texts);
+      const given = spec.template.spec.containers[0].env.filter(({ name }) => name in env);
+      expect(given.map(({ value }) => value)).toEqual(texts);
       expect([spec.runnerScaleSetName, spec.runnerScaleSetLabels]).toEqual(['on', ['1e3', 'größe']]);
     });
 

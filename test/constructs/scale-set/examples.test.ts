@@ -90,7 +90,7 @@ describeWith(['cluster'], 'the examples on a real control plane', () => {
 
   test('every mode applies, and its pods are accepted', async () => {
     await appliesTwice('modes');
-    expectPodsAccepted('ci', 'arc-systems', 16);
+    expectPodsAccepted('ci', 'arc-systems', 17);
   });
 
   test('a "restricted" namespace takes the preset, and refuses a pool without it', () => {

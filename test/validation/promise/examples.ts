@@ -55,7 +55,7 @@ export const GATED = runner(
 /** Props whose objects or pods the server refuses, each with words that synthesis must use. */
 // prettier-ignore
 export const REFUSED: [string, Case][] = [
-  ["sleep.seconds (45) exceeds the pod's grace period of 30", scaleSet(runner(sleep(45)))],
+  ["sleep.seconds (45) exceeds the pod's grace period of 30", scaleSet({ ...runner(sleep(45)), drainTimeoutMinutes: 0 })],
   ['grace period of 10', controller(pod({ containers: [{ name: 'manager', ...sleep(11) }] }))],
   ['since hostNetwork is set', garo(pod({ hostNetwork: true, ...sysctl('net/ipv4/ip_forward') }))],
   ['since hostIPC is set', set(pod({ hostIPC: true, ...sysctl('kernel.shmmax') }))],
