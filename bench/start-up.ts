@@ -2,6 +2,7 @@
 // step of a container job. Also times how long an idle pod takes to go.
 // Usage: npm run bench:start-up -- [ROUNDS] [FILE…], where each file holds a further AutoscalingRunnerSet to time.
 import { existsSync, readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { loadAll } from 'js-yaml';
 import { ContainerMode } from '../src';
 import { apply } from '../test/node/support/cluster';
@@ -66,8 +67,13 @@ async function main([rounds = '5', ...files]: string[]): Promise<void> {
   for (let round = 0; round <= Number(rounds); round++) {
     for (const { name, template, times } of pods) {
       const hasDocker = name !== NO_DOCKER;
-      const taken = { ...(await timeIdle(template, hasDocker)), firstStep: await timeFirstStep(template, hasDocker) };
-      if (round) times.push(taken);
+      // A pod goes on the kubelet's tick, once a second. Jobs come at any moment, so the rounds spread over that second.
+      const offset = (1000 * round) / Number(rounds);
+      await sleep(offset);
+      const idle = await timeIdle(template, hasDocker);
+      await sleep(offset);
+      const firstStep = await timeFirstStep(template, hasDocker);
+      if (round) times.push({ ...idle, firstStep });
     }
   }
 
