@@ -132,8 +132,9 @@ export function addJobAccount(
   imagePullSecrets?: k8s.LocalObjectReference[],
 ): void {
   const name = jobAccountOf(stem);
-  if (spec!.serviceAccountName === name)
+  if (spec!.serviceAccountName === name) {
     emitter.add('JobServiceAccount', 'v1/ServiceAccount', name, { imagePullSecrets });
+  }
 }
 
 /** @internal Refuses each of `uses`, which needs job pods to have our label or account. */

@@ -87,8 +87,9 @@ describe('a sidecar', () => {
     for (const command of [
       ['/proxy', '--port=1'],
       ['sh', '-c', 'exec /proxy'],
-    ])
+    ]) {
       expect(commandOf(command)).toEqual(command);
+    }
   });
 
   test('that is a script is passed SIGTERM, and ends of it', async () => {
