@@ -4,7 +4,7 @@ import { helmNames, PoolNames, poolNames } from './names';
 import { RunnerScaleSetOptions, RunnerScaleSetProps } from './props';
 import { ProxyConfig } from '../../../apis/scale-set';
 import * as k8s from '../../../k8s';
-import { runnerOf, osOf } from '../../../upstream';
+import { kubernetesMinorOf, runnerOf, osOf } from '../../../upstream';
 import { LONGEST_NAME_WITH_JOB_PODS, RUNNER_IMAGE } from '../../../upstream/scale-set';
 import { Report } from '../../../validation/problem';
 import { DindOptions, KubernetesModeOptions, ModeKind } from '../../common/container-mode';
@@ -67,7 +67,7 @@ export function resolvePool(construct: Construct, props: RunnerScaleSetProps): P
     image: image ?? inRegistry(RUNNER_IMAGE, fleet.imageRegistry),
     isWindows: (options.os ?? osOf(template.spec)) === 'windows',
     jobProxy: options.proxy && proxyForJobs(options.proxy, options.github!._target.serverUrl),
-    kubernetesMinor: options.kubernetesVersion ? parseInt(options.kubernetesVersion.split('.')[1]) : undefined,
+    kubernetesMinor: kubernetesMinorOf(options.kubernetesVersion),
   };
 }
 
