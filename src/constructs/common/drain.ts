@@ -3,6 +3,7 @@ import { posix } from 'node:path';
 import { commandOfHook, withHook } from './lifecycle';
 import { PodTemplate } from './pod-template';
 import { PoolSettings } from './pool-settings';
+import { withContainer } from './with-container';
 import * as k8s from '../../k8s';
 import { knownImageOf, LISTENER_PROCESS, named, runnerOf, TRAP_SIGNALS, WORKER_PROCESS } from '../../upstream';
 import { Reports } from '../../validation/start';
@@ -49,10 +50,7 @@ export function withDrain(template: PodTemplate, settings: PoolSettings, options
   const own = commandOfHook(given, 'preStop');
   // A pod that `import` has read from this library's output has it all.
   if (!timeout || !own || own.some((word) => word.includes(IS_BUSY))) {
-    return {
-      ...template,
-      spec: { ...spec, containers: spec.containers!.map((one) => (one === given ? trapping : one)) },
-    };
+    return withContainer(template, given.name, () => trapping);
   }
 
   const { terminationGracePeriodSeconds: grace = timeout } = spec;

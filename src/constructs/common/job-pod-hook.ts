@@ -1,10 +1,11 @@
 // Upstream's container hook lays one fixed template over every pod that it makes. A script of ours runs before it, and
 // adds to that template what is known only once there is a job: its services and its runner's node.
 import { drainSecondsOf } from './drain';
-import { commandOfHook, withContainer, withHook } from './lifecycle';
+import { commandOfHook, withHook } from './lifecycle';
 import { podFile } from './pod-file';
 import { PodTemplate } from './pod-template';
 import { PoolSettings } from './pool-settings';
+import { withContainer } from './with-container';
 import * as k8s from '../../k8s';
 import { named } from '../../upstream';
 import { HOOK_TEMPLATE, HOOK_VARIABLE, SCHEDULER_VARIABLE } from '../../upstream/scale-set';

@@ -1,4 +1,3 @@
-import { PodTemplate } from './pod-template';
 import * as k8s from '../../k8s';
 
 type Event = 'postStart' | 'preStop';
@@ -21,13 +20,4 @@ export function withHook(container: k8s.Container, event: Event, script: string)
   const first = event === 'postStart' ? '"$@" && ' : '"$@"; ';
   const command = ['sh', '-c', `${first}${WITHOUT_TOKEN}`, script, ...own];
   return { ...container, lifecycle: { ...container.lifecycle, [event]: { exec: { command } } } };
-}
-
-export function withContainer(
-  template: PodTemplate,
-  name: string,
-  change: (container: k8s.Container) => k8s.Container,
-): PodTemplate {
-  const containers = template.spec!.containers!.map((one) => (one.name === name ? change(one) : one));
-  return { ...template, spec: { ...template.spec, containers } };
 }

@@ -1,5 +1,5 @@
-import { withContainer } from './lifecycle';
 import { PodTemplate } from './pod-template';
+import { withContainer } from './with-container';
 import { runnerOf } from '../../upstream';
 
 export const DOCKER_WAIT_SECONDS = 120;

@@ -6,10 +6,11 @@ import { HOOK_TEMPLATE, HOOK_VARIABLE } from '../../upstream/scale-set';
 import { JOB_CONTAINER } from '../../validation/container-rules';
 import { drainSecondsOf, LOCK_MOUNT, LOCK_TAKEN, waitForLock, withDrain } from '../common/drain';
 import { HOOK_SCRIPT, variablesFor, withJobDrain } from '../common/job-pod-hook';
-import { withContainer, withHook } from '../common/lifecycle';
+import { withHook } from '../common/lifecycle';
 import { mergeTemplates } from '../common/merge';
 import { podFile } from '../common/pod-file';
 import { PodTemplate } from '../common/pod-template';
+import { withContainer } from '../common/with-container';
 
 const JOB_POD_PATH = '/etc/arc/job-pod.json';
 

@@ -43,12 +43,7 @@ export function envList(env: k8s.EnvVar[] | Record<string, string> | undefined):
   return Array.isArray(env) ? env : Object.entries(env ?? {}).map(([name, value]) => ({ name, value }));
 }
 
-export function withContainer(pod: Pod, name: string, change: (old: k8s.Container) => k8s.Container | undefined): Pod {
-  const changed = (list: k8s.Container[] | undefined): k8s.Container[] | undefined =>
-    list?.flatMap((container) => (container.name === name ? (change(container) ?? []) : container));
-  const { containers, initContainers } = pod.spec ?? {};
-  return { ...pod, spec: { ...pod.spec, initContainers: changed(initContainers), containers: changed(containers) } };
-}
+export { withContainer } from '../../constructs/common/with-container';
 
 export function withoutVariables(container: k8s.Container, names: RegExp): k8s.Container {
   return { ...container, env: container.env?.filter(({ name }) => !names.test(name)) };

@@ -15,12 +15,12 @@ import { PLAIN_JOB_POD } from '../../common/admission';
 import { initLike, withNumericUsers } from '../../common/init-containers';
 import { jobAccountOf } from '../../common/job-access';
 import { withJobDrain } from '../../common/job-pod-hook';
-import { withContainer } from '../../common/lifecycle';
 import { mergeTemplates } from '../../common/merge';
 import { unlessEmpty } from '../../common/plain';
 import { checkPodProps, templateOf } from '../../common/pod-props';
 import { PodTemplate } from '../../common/pod-template';
 import { proxyEnv } from '../../common/proxy';
+import { withContainer } from '../../common/with-container';
 import { SCALE_SET_TYPES } from '../types';
 
 /** What the hook lays over each job's pod; nothing when the user has a file of their own. */

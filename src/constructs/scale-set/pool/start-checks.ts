@@ -7,8 +7,8 @@ import { RUNNER_SCRIPT } from '../../../upstream/scale-set';
 import { formatProblem, problemsOf, Report, within } from '../../../validation/problem';
 import { checkAppScope, checkHookRights } from '../../../validation/start';
 import { checkDrain } from '../../common/drain';
-import { withContainer } from '../../common/lifecycle';
 import { checkTemplateStarts, isApp, validateOrWarn } from '../../common/start-checks';
+import { withContainer } from '../../common/with-container';
 
 /** Refuses a pool whose pods Kubernetes takes, but which could never run a job. */
 export function validateStart(construct: Construct, pool: Pool, template: k8s.PodTemplateSpec): void {
