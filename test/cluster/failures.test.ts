@@ -4,7 +4,7 @@ import { AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 import { secret } from './support/objects';
 import { cli, withManifests } from './support/run';
-import { freePort } from '../support/control-plane';
+import { freePort } from '../support/free-port';
 import { describeWith } from '../support/needs';
 import { useScratch } from '../support/paths';
 

@@ -2,7 +2,7 @@ import { describeWithBinaries, useStage } from './support/stage';
 import { GitHubAuth, GitHubScope, RunnerScaleSet, ScaleSetController } from '../../src';
 import { find, synthController } from '../constructs/scale-set/fixtures';
 import { panelQueriesOf, rulesOf } from '../constructs/scale-set/monitoring';
-import { freePort } from '../support/control-plane';
+import { freePort } from '../support/free-port';
 
 describeWithBinaries(['ARC_BINARY', 'ARC_LISTENER_BINARY'], 'alerts and the dashboard', () => {
   const stage = useStage();

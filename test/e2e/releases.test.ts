@@ -4,7 +4,7 @@ import { GitHubAuth, GitHubScope, RunnerScaleSet, ScaleSetController } from '../
 import { valuesOf } from '../../src/cluster/credentials';
 import { SECRET } from '../../src/cluster/kinds';
 import { DEFAULT_VERSION, EPHEMERAL_RUNNER, LISTENER } from '../../src/upstream/scale-set';
-import { freePort } from '../support/control-plane';
+import { freePort } from '../support/free-port';
 
 const BINARIES: Record<string, Program[]> = {
   '0.11.0': ['ARC_0_11_BINARY', 'ARC_0_11_LISTENER_BINARY'],

@@ -13,7 +13,7 @@ import { valuesOf } from '../../src/cluster/credentials';
 import { LISTENER, NAMESPACE, SECRET } from '../../src/cluster/kinds';
 import { identityOf, reference } from '../../src/cluster/objects';
 import { secret } from '../cluster/support/objects';
-import { freePort } from '../support/control-plane';
+import { freePort } from '../support/free-port';
 
 const BINARIES = ['ARC_BINARY', 'ARC_LISTENER_BINARY'] as const;
 

@@ -2,22 +2,14 @@ import { ChildProcess, spawn, spawnSync } from 'node:child_process';
 import { generateKeyPairSync, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { closeSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { freePort } from './free-port';
 
 export interface ControlPlaneOptions {
   /** Also run kube-controller-manager: garbage collection, namespace deletion, workloads, role aggregation. */
   controllerManager?: boolean;
-}
-
-export async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
 }
 
 /** Polls until `probe` gives a truthy value without throwing. */
@@ -80,6 +72,8 @@ export class ControlPlane {
       `--initial-cluster=default=${peer}`,
       '--unsafe-no-fsync',
     ]);
+    // The API server gives up on etcd after twenty seconds, and a busy machine can need longer.
+    await this.waitFor('etcd', async () => (await fetch(`${etcd}/health`)).ok);
     this.launch('kube-apiserver', [
       `--etcd-servers=${etcd}`,
       `--cert-dir=${this.directory}`,
@@ -96,11 +90,7 @@ export class ControlPlane {
       `--service-account-key-file=${signingKey}`,
       `--service-account-signing-key-file=${signingKey}`,
     ]);
-    try {
-      await eventually('the API server', () => this.tryKubectl(['get', '--raw=/readyz']).status === 0, 150);
-    } catch (error) {
-      throw new Error(`${error}\n${readFileSync(join(this.directory, 'kube-apiserver.log'), 'utf8').slice(-2000)}`);
-    }
+    await this.waitFor('kube-apiserver', () => this.tryKubectl(['get', '--raw=/readyz']).status === 0);
 
     if (options.controllerManager) {
       this.launch('kube-controller-manager', [
@@ -110,7 +100,7 @@ export class ControlPlane {
         `--root-ca-file=${this.caFile}`,
         `--service-account-private-key-file=${signingKey}`,
       ]);
-      await eventually('the controller manager', () => this.kubectl(['get', 'serviceaccount', 'default']));
+      await this.waitFor('kube-controller-manager', () => this.kubectl(['get', 'serviceaccount', 'default']));
     }
   }
 
@@ -163,6 +153,14 @@ export class ControlPlane {
     const file = join(this.directory, name);
     writeFileSync(file, content);
     return file;
+  }
+
+  private async waitFor(binary: string, isReady: () => unknown) {
+    try {
+      await eventually(binary, isReady, 150);
+    } catch (error) {
+      throw new Error(`${error}\n${readFileSync(join(this.directory, `${binary}.log`), 'utf8').slice(-2000)}`);
+    }
   }
 
   private launch(binary: string, args: string[]) {

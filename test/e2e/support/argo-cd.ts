@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { useStage } from './stage';
 import { parseDocuments } from '../../../src/manifests';
 import { samplesIn } from '../../docs/pages';
-import { freePort } from '../../support/control-plane';
+import { freePort } from '../../support/free-port';
 
 const ANY_OBJECT = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
 
