@@ -2,7 +2,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { valuesSchemaOf } from './values-schema';
 import { CHARTS } from '../src/sources/charts';
-import { CODES } from '../src/validation/codes';
+import { CODES } from '../src/rules/codes';
 
 /** One entry a line keeps the files small and their diffs readable. */
 const inLines = (entries: object): string =>
@@ -24,7 +24,7 @@ const rows = Object.entries(CODES)
   .map(([code, meaning]) => `| \`${code}\` | ${meaning} |\n`);
 writeFileSync(
   'docs/rules.md',
-  `<!-- Generated from src/validation/codes.ts by \`npm run generate\`. Do not edit. -->
+  `<!-- Generated from src/rules/codes.ts by \`npm run generate\`. Do not edit. -->
 
 # Rules
 

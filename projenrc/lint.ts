@@ -1,7 +1,7 @@
 import { cdk8s } from 'projen';
 
 const CONTROLLERS = ['constructs/scale-set', 'constructs/legacy', 'constructs/garo'];
-const BELOW_CONSTRUCTS = ['k8s', 'apis', 'crd-gen', 'crds', 'manifests', 'upstream', 'validation'];
+const BELOW_CONSTRUCTS = ['k8s', 'apis', 'crd-gen', 'crds', 'manifests', 'upstream', 'fleet', 'rules'];
 
 /** Each folder of `src` with the folders that it may import; docs/architecture.md gives the reasons. */
 const MAY_IMPORT: Record<string, string[]> = {
@@ -11,10 +11,11 @@ const MAY_IMPORT: Record<string, string[]> = {
   upstream: ['k8s', 'apis'],
   'crd-gen': ['manifests'],
   crds: ['upstream', 'crd-gen'],
-  validation: ['k8s', 'apis', 'upstream', 'manifests', 'crd-gen', 'crds'],
+  fleet: ['k8s', 'apis', 'upstream', 'manifests'],
+  rules: ['k8s', 'apis', 'upstream', 'manifests', 'crd-gen', 'crds', 'fleet'],
   'constructs/common': BELOW_CONSTRUCTS,
   ...Object.fromEntries(CONTROLLERS.map((folder) => [folder, [...BELOW_CONSTRUCTS, 'constructs/common']])),
-  pulumi: ['k8s', 'apis', 'upstream', 'manifests', 'validation', 'constructs'],
+  pulumi: ['k8s', 'apis', 'upstream', 'manifests', 'fleet', 'rules', 'constructs'],
   sources: BELOW_CONSTRUCTS,
   check: [...BELOW_CONSTRUCTS, 'sources'],
   import: [...BELOW_CONSTRUCTS, 'sources', 'check', 'constructs'],

@@ -4,4 +4,4 @@ export * from './constructs/scale-set';
 export * from './constructs/garo';
 export * from './constructs/legacy';
 export * as k8s from './k8s';
-export { ValidationError } from './validation/problem';
+export { ValidationError } from './rules/problem';

@@ -7,8 +7,8 @@ import { KeySchema } from '../sources/charts/keys';
 import { isBlank, valueAt } from '../sources/data';
 import { Reporter } from '../sources/findings';
 import { noEffect, missing } from '../sources/remarks';
-import { formatPath, kindOf, Path } from '../validation/problem';
-import { Position, walk } from '../validation/schema';
+import { formatPath, kindOf, Path } from '../rules/problem';
+import { Position, walk } from '../rules/schema';
 
 export interface Shape {
   readonly root: string;

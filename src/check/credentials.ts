@@ -3,8 +3,8 @@ import { ABSENT_VALUE } from '../sources/helm/release';
 import { markerIn } from '../sources/markers';
 import { FROM_ENVIRONMENT } from '../sources/remarks';
 import { APP_KEY, CredentialRules, TOKEN_KEY } from '../upstream';
-import { checkApp, checkToken } from '../validation/credentials';
-import { Report } from '../validation/problem';
+import { checkApp, checkToken } from '../rules/credentials';
+import { Report } from '../rules/problem';
 
 /** Checks the form of the credentials that values hold. These are warnings, since files often hold stand-ins. */
 export function checkInlineCredentials(

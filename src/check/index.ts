@@ -20,8 +20,8 @@ import { FileFinding, inOrder, Reporter } from '../sources/findings';
 import { isAbsent, isCredential, Release } from '../sources/helm/release';
 import { Inputs, readInputs, ReadOptions } from '../sources/read';
 import { deploymentOf, Source } from '../sources/source';
-import { checkGaroOverlap, PrefixIndex } from '../validation/garo';
-import { checkSelectorOverlap, LegacyPool, SelectorIndex } from '../validation/legacy';
+import { checkGaroOverlap, PrefixIndex } from '../rules/garo';
+import { checkSelectorOverlap, LegacyPool, SelectorIndex } from '../rules/legacy';
 
 export interface Checked {
   readonly releases: CheckedRelease[];

@@ -2,9 +2,9 @@ import * as k8s from '../k8s';
 import { CheckedRelease } from './checked';
 import { Pool } from './pools';
 import { valueAt } from '../sources/data';
-import { SCRAPE_DURATION } from '../validation/controller-rules';
-import { checkText, DNS_LABEL, HTTP_URL, IMAGE, OBJECT_NAME } from '../validation/formats';
-import { Check, apply, each, range } from '../validation/rule-table';
+import { SCRAPE_DURATION } from '../rules/controller-rules';
+import { checkText, DNS_LABEL, HTTP_URL, IMAGE, OBJECT_NAME } from '../rules/formats';
+import { Check, apply, each, range } from '../rules/rule-table';
 
 const PULL_SECRETS: Check = (secrets: k8s.LocalObjectReference[], report) =>
   secrets.forEach(({ name }, index) => checkText(name, OBJECT_NAME, [index, 'name'], report));

@@ -7,8 +7,8 @@ import { LEGACY_CONTROLLER } from '../sources/charts/legacy-controller';
 import { SCALE_SET } from '../sources/charts/scale-set';
 import { valueAt } from '../sources/data';
 import { Source } from '../sources/source';
-import { checkPodSecurity, ENFORCE_LABEL, PodSecurityLevel } from '../validation/pod-security';
-import { formatPath, Path, problemsOf, show } from '../validation/problem';
+import { checkPodSecurity, ENFORCE_LABEL, PodSecurityLevel } from '../rules/pod-security';
+import { formatPath, Path, problemsOf, show } from '../rules/problem';
 
 interface Namespace {
   readonly name: unknown;

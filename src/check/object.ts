@@ -15,21 +15,21 @@ import { isRelease, minorOf, releaseOfTag } from '../upstream';
 import * as garo from '../upstream/garo';
 import * as legacy from '../upstream/legacy';
 import * as scaleSet from '../upstream/scale-set';
-import { checkMetadata, checkText, OBJECT_NAME } from '../validation/formats';
-import { checkGaroPool } from '../validation/garo';
+import { checkMetadata, checkText, OBJECT_NAME } from '../rules/formats';
+import { checkGaroPool } from '../rules/garo';
 import {
   checkAutoscaler,
   checkLegacyPool,
   checkRunnerSpec,
   checkSelectorTerms,
   LEGACY_RULES,
-} from '../validation/legacy';
-import { byCode, Report, show, within } from '../validation/problem';
-import { checkSupported, Use } from '../validation/releases';
-import { checkScaleSetNames } from '../validation/scale-set-rules';
-import { checkValue } from '../validation/schema';
-import { suggest } from '../validation/suggest';
-import { typesWith, WIRE_TYPES } from '../validation/types';
+} from '../rules/legacy';
+import { byCode, Report, show, within } from '../rules/problem';
+import { checkSupported, Use } from '../rules/releases';
+import { checkScaleSetNames } from '../rules/scale-set-rules';
+import { checkValue } from '../rules/schema';
+import { suggest } from '../rules/suggest';
+import { typesWith, WIRE_TYPES } from '../rules/types';
 
 interface KindRules {
   readonly apiVersion: string;

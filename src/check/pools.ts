@@ -7,10 +7,10 @@ import { Source } from '../sources/source';
 import { Family, runnerOf, variableIn } from '../upstream';
 import { REGISTRATION_VARIABLES } from '../upstream/garo';
 import { modeAdditions } from '../upstream/scale-set';
-import { splitLabels } from '../validation/github';
-import { asCompleted } from '../validation/legacy/pod';
-import { statedPodOfRunner, statedPodOfSet } from '../validation/legacy/stated-pod';
-import { Path, problemsOf } from '../validation/problem';
+import { splitLabels } from '../rules/github';
+import { asCompleted } from '../rules/legacy/pod';
+import { statedPodOfRunner, statedPodOfSet } from '../rules/legacy/stated-pod';
+import { Path, problemsOf } from '../rules/problem';
 
 /** A pod that some settings lead to. */
 export interface PlacedPod {

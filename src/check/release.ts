@@ -16,10 +16,10 @@ import { isBlank, keysOf, overlay, valueAt, withValue } from '../sources/data';
 import { FileFinding, Reporter } from '../sources/findings';
 import { isAbsent, Release, valuesOf } from '../sources/helm/release';
 import { noEffect } from '../sources/remarks';
-import { checkLabels, checkMetadata } from '../validation/formats';
-import { within } from '../validation/problem';
-import { checkValue } from '../validation/schema';
-import { WIRE_TYPES } from '../validation/types';
+import { checkLabels, checkMetadata } from '../rules/formats';
+import { within } from '../rules/problem';
+import { checkValue } from '../rules/schema';
+import { WIRE_TYPES } from '../rules/types';
 
 const RULES: Record<ChartName, (checked: CheckedRelease) => void> = {
   'gha-runner-scale-set': checkScaleSetValues,

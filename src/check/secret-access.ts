@@ -6,7 +6,7 @@ import { SCALE_SET_CONTROLLER } from '../sources/charts/scale-set-controller';
 import { markerIn } from '../sources/markers';
 import { runnerOf } from '../upstream';
 import { containerModeOf, REQUIRE_CONTAINER_VARIABLE, requiresJobContainer } from '../upstream/scale-set';
-import { show } from '../validation/problem';
+import { show } from '../rules/problem';
 
 /** Warns of credentials within the reach of a Kubernetes-mode runner, which may read every Secret in its namespace. */
 export function checkSecretAccess(pools: Pool[], releases: CheckedRelease[]): void {

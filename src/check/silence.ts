@@ -2,8 +2,8 @@ import { ifReadable } from '../manifests';
 import { textOf } from '../manifests/read';
 import { groupBy } from '../manifests/values';
 import { atLine, FileFinding } from '../sources/findings';
-import { fixForCode, isCode } from '../validation/codes';
-import { show } from '../validation/problem';
+import { fixForCode, isCode } from '../rules/codes';
+import { show } from '../rules/problem';
 
 /** A reason may follow the ids, after ` -- `. */
 const COMMENT = /(?:^|\s)#\s*actions-runners:\s*ignore(-file)?(?=\s|$)(.*)/i;

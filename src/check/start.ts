@@ -9,10 +9,10 @@ import { LEGACY_CONTROLLER } from '../sources/charts/legacy-controller';
 import { isKubernetesMode } from '../sources/charts/scale-set';
 import { APP_KEY } from '../upstream';
 import { modeAdditions, withAddedMounts } from '../upstream/scale-set';
-import { parseGitHubUrl } from '../validation/github';
-import { configOf, LegacyPool } from '../validation/legacy';
-import { statedPodOfRunner, statedPodOfSet } from '../validation/legacy/stated-pod';
-import { Path, Report } from '../validation/problem';
+import { parseGitHubUrl } from '../rules/github';
+import { configOf, LegacyPool } from '../rules/legacy';
+import { statedPodOfRunner, statedPodOfSet } from '../rules/legacy/stated-pod';
+import { Path, Report } from '../rules/problem';
 import {
   checkAppScope,
   checkDaemonInRunner,
@@ -22,7 +22,7 @@ import {
   Reports,
   webhookScopeOf,
   withLegacyImages,
-} from '../validation/start';
+} from '../rules/start';
 
 interface Inputs {
   readonly releases: CheckedRelease[];

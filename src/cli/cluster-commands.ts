@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { conforming } from './conforming';
-import { DNS_LABEL } from '../validation/formats';
-import { redact } from '../validation/redact';
+import { DNS_LABEL } from '../rules/formats';
+import { redact } from '../rules/redact';
 
 const LABEL = conforming(DNS_LABEL);
 const DEFAULT_TIMEOUT_SECONDS = 300;

@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from 'commander';
-import { TextFormat } from '../validation/formats';
+import { TextFormat } from '../rules/formats';
 
 export function conforming(format: TextFormat): (text: string) => string {
   return (text) => {

@@ -5,7 +5,7 @@ import { addInitCommand } from './init/command';
 import { manifestIn, PACKAGE_ROOT } from './own-package';
 import { addSourceCommands } from './source-commands';
 import { failOnLostOutput } from './streams';
-import { redact } from '../validation/redact';
+import { redact } from '../rules/redact';
 
 const WRONG_USAGE = 2;
 

@@ -1,4 +1,4 @@
-import { redact } from '../validation/redact';
+import { redact } from '../rules/redact';
 
 const CLEAR_LINE = '\r\x1b[K';
 const LONGEST_LINE = 500;

@@ -21,7 +21,7 @@ import { SCALE_SET } from '../sources/charts/scale-set';
 import { SCALE_SET_CONTROLLER } from '../sources/charts/scale-set-controller';
 import { FileFinding, Reporter } from '../sources/findings';
 import { Source } from '../sources/source';
-import { show } from '../validation/problem';
+import { show } from '../rules/problem';
 
 export interface ConvertOptions {
   /** For objects that name none. */

@@ -18,7 +18,7 @@ import {
   TAG,
   VARIABLES,
 } from '../upstream/garo';
-import { GITHUB_COM, splitLabels } from '../validation/github';
+import { GITHUB_COM, splitLabels } from '../rules/github';
 
 const EVICTED = VARIABLES.deleteEvictedPods;
 

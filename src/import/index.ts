@@ -8,8 +8,8 @@ import { withPoolDefaults } from './shorten/pool-defaults';
 import { keysOf } from '../sources/data';
 import { FileFinding, inOrder } from '../sources/findings';
 import { Inputs, readInputs, ReadOptions } from '../sources/read';
-import { Code } from '../validation/codes';
-import { describeProblem, Problem, ValidationError } from '../validation/problem';
+import { Code } from '../rules/codes';
+import { describeProblem, Problem, ValidationError } from '../rules/problem';
 
 /** How a legacy or garo pool is wired up means nothing once it is a scale set. */
 const WIRING: (Code | undefined)[] = ['no-registration', 'dead-trigger', 'fixed-replicas', 'os-label'];

@@ -1,6 +1,6 @@
 import { IConstruct } from 'constructs';
 import { GuardedPool, tellGuards } from '../constructs/common/guards/guards';
-import { DNS_LABEL, KUBERNETES_VERSION, OBJECT_NAME, TextFormat } from '../validation/formats';
+import { DNS_LABEL, KUBERNETES_VERSION, OBJECT_NAME, TextFormat } from '../rules/formats';
 
 interface PoolInputs {
   readonly name?: unknown;

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isMapping, Mapping, setKey } from '../manifests/values';
-import { Path } from '../validation/problem';
+import { Path } from '../rules/problem';
 
 export type Key = string | number;
 

@@ -2,9 +2,9 @@ import { keysOf, pathOf, pathOfText, valueAt, Where } from './data';
 import { markerIn } from './markers';
 import { partOf, Place, Source } from './source';
 import { isMapping } from '../manifests/values';
-import { Code } from '../validation/codes';
-import { formatPath, Report, show } from '../validation/problem';
-import { isNamedCredential } from '../validation/redact';
+import { Code } from '../rules/codes';
+import { formatPath, Report, show } from '../rules/problem';
+import { isNamedCredential } from '../rules/redact';
 
 /** A note is something that `import` did or left out. */
 export type Severity = 'error' | 'warning' | 'note';

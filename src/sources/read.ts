@@ -17,7 +17,7 @@ import { checkRepeatedKeys } from './repeated-keys';
 import { Source } from './source';
 import { ToolReader } from './tools';
 import { isWorkflow } from './workflows/jobs';
-import { ENFORCE_LABEL } from '../validation/pod-security';
+import { ENFORCE_LABEL } from '../rules/pod-security';
 
 export type ReadOptions = ValuesOptions;
 

@@ -1,7 +1,7 @@
 import { valueAt } from './data';
 import { atLine, FileFinding, Remark } from './findings';
 import { Document } from '../manifests/document';
-import { show } from '../validation/problem';
+import { show } from '../rules/problem';
 
 /** Helm and kubectl let the last of two equal keys win without a word. */
 export function checkRepeatedKeys(document: Document, findings: FileFinding[]): void {

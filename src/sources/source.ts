@@ -1,6 +1,6 @@
 import { keysOf, valueAt } from './data';
 import { Document } from '../manifests/document';
-import { Path } from '../validation/problem';
+import { Path } from '../rules/problem';
 
 /** Where a user wrote something. */
 export interface Place {

@@ -3,7 +3,7 @@ import { checkFiles } from '../../src/check';
 import { importFiles, manifestsOf } from '../../src/import';
 import { CHARTS } from '../../src/sources/charts';
 import { withValue } from '../../src/sources/data';
-import { ValidationError } from '../../src/validation/problem';
+import { ValidationError } from '../../src/rules/problem';
 import {
   autoscaler,
   Content,

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import Ajv from 'ajv';
 import { valuesSchemaOf } from '../../build-tools/values-schema';
 import { CHARTS } from '../../src/sources/charts';
-import { CODES } from '../../src/validation/codes';
+import { CODES } from '../../src/rules/codes';
 import { objectsIn, POOL, renderedCases, RUNNER, withPod } from '../import/support';
 import { describeWith } from '../support/needs';
 import { ROOT, shared } from '../support/paths';

@@ -3,20 +3,20 @@ import { valueAt } from '../../sources/data';
 import { missingCredential } from '../../sources/remarks';
 import { APP_KEYS, TOKEN_KEY } from '../../upstream';
 import { CREDENTIAL_KEYS, CREDENTIALS, EVENT_PORT, SIGNATURE_KEY, SIGNATURE_VARIABLE } from '../../upstream/legacy';
-import { checkCaBundle } from '../../validation/certificates';
+import { checkCaBundle } from '../../rules/certificates';
 import {
   checkBudget,
   checkEnterpriseServer,
   checkLeaderElection,
   checkLogLevel,
   checkMetricsPort,
-} from '../../validation/controller-rules';
-import { checkDuration } from '../../validation/duration';
-import { checkIngress, checkService } from '../../validation/exposure-rules';
-import { checkText, IMAGE } from '../../validation/formats';
-import { Report, within } from '../../validation/problem';
-import { checkValue } from '../../validation/schema';
-import { WIRE_TYPES } from '../../validation/types';
+} from '../../rules/controller-rules';
+import { checkDuration } from '../../rules/duration';
+import { checkIngress, checkService } from '../../rules/exposure-rules';
+import { checkText, IMAGE } from '../../rules/formats';
+import { Report, within } from '../../rules/problem';
+import { checkValue } from '../../rules/schema';
+import { WIRE_TYPES } from '../../rules/types';
 import { CheckedRelease } from '../checked';
 import { checkInlineCredentials } from '../credentials';
 

@@ -7,9 +7,9 @@ import {
   checkListenAddresses,
   checkLogLevel,
   URL_PATH,
-} from '../../validation/controller-rules';
-import { checkText } from '../../validation/formats';
-import { checkNotReserved } from '../../validation/reserved-labels';
+} from '../../rules/controller-rules';
+import { checkText } from '../../rules/formats';
+import { checkNotReserved } from '../../rules/reserved-labels';
 import { CheckedRelease, NOT_RENDERED } from '../checked';
 
 export function checkScaleSetController(checked: CheckedRelease): void {

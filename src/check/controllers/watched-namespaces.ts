@@ -6,7 +6,7 @@ import { SCALE_SET_CONTROLLER } from '../../sources/charts/scale-set-controller'
 import { markerIn } from '../../sources/markers';
 import { deploymentOf } from '../../sources/source';
 import { Family } from '../../upstream';
-import { show } from '../../validation/problem';
+import { show } from '../../rules/problem';
 import { CheckedRelease } from '../checked';
 import { Pool } from '../pools';
 

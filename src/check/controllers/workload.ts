@@ -2,9 +2,9 @@ import * as k8s from '../../k8s';
 import { selectorLabels } from '../../sources/charts/names';
 import { Reporter } from '../../sources/findings';
 import { named } from '../../upstream';
-import { checkControllerName, checkOwnAccount } from '../../validation/controller-rules';
-import { checkText, IMAGE, OBJECT_NAME } from '../../validation/formats';
-import { elementAt, show } from '../../validation/problem';
+import { checkControllerName, checkOwnAccount } from '../../rules/controller-rules';
+import { checkText, IMAGE, OBJECT_NAME } from '../../rules/formats';
+import { elementAt, show } from '../../rules/problem';
 import { CheckedRelease, POD_REFUSED } from '../checked';
 
 export const EXITS = 'the controller exits at its start';

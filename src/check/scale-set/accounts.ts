@@ -8,7 +8,7 @@ import { Reporter } from '../../sources/findings';
 import { markerIn } from '../../sources/markers';
 import { Source } from '../../sources/source';
 import { CLEANUP } from '../../upstream/scale-set';
-import { show } from '../../validation/problem';
+import { show } from '../../rules/problem';
 import { CheckedObject, CheckedRelease } from '../checked';
 
 /** What is left out is not known, and fits anything. */

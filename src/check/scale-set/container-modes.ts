@@ -5,10 +5,10 @@ import { isBlank } from '../../sources/data';
 import { missing } from '../../sources/remarks';
 import { named, RUNNER_USER } from '../../upstream';
 import { modeAdditions, RUNNER_IMAGE, tlsAdditions, withAddedMounts } from '../../upstream/scale-set';
-import { byCode, elementAt, show } from '../../validation/problem';
-import { checkHookToken } from '../../validation/scale-set-rules';
-import { checkValue } from '../../validation/schema';
-import { WIRE_TYPES } from '../../validation/types';
+import { byCode, elementAt, show } from '../../rules/problem';
+import { checkHookToken } from '../../rules/scale-set-rules';
+import { checkValue } from '../../rules/schema';
+import { WIRE_TYPES } from '../../rules/types';
 import { CheckedRelease, POD_REFUSED } from '../checked';
 
 const CLAIM = 'containerMode.kubernetesModeWorkVolumeClaim';

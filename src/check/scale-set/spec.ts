@@ -5,20 +5,20 @@ import { Reporter } from '../../sources/findings';
 import { missing } from '../../sources/remarks';
 import { knownImageOf, named } from '../../upstream';
 import { RUNNER_IMAGE, RUNNER_SCRIPT } from '../../upstream/scale-set';
-import { checkRange, checkText, DNS_LABEL, OBJECT_NAME } from '../../validation/formats';
-import { parseGitHubUrl } from '../../validation/github';
-import { checkPodTemplate } from '../../validation/pod-template-rules';
-import { byCode, elementAt, Path, show, within } from '../../validation/problem';
-import { holdsCredential } from '../../validation/redact';
+import { checkRange, checkText, DNS_LABEL, OBJECT_NAME } from '../../rules/formats';
+import { parseGitHubUrl } from '../../rules/github';
+import { checkPodTemplate } from '../../rules/pod-template-rules';
+import { byCode, elementAt, Path, show, within } from '../../rules/problem';
+import { holdsCredential } from '../../rules/redact';
 import {
   checkListenerPod,
   checkListKeys,
   checkRunnerLimits,
   checkRunnerPod,
   SCALE_SET_RULES,
-} from '../../validation/scale-set-rules';
-import { checkValue } from '../../validation/schema';
-import { typesWith } from '../../validation/types';
+} from '../../rules/scale-set-rules';
+import { checkValue } from '../../rules/schema';
+import { typesWith } from '../../rules/types';
 import { CheckedRelease, POD_REFUSED } from '../checked';
 
 const TYPES = typesWith({}, SCALE_SET_RULES);

@@ -10,10 +10,10 @@ import {
   NEED_ANNOTATIONS,
   PART_OF,
 } from '../../upstream/scale-set';
-import { checkText, LABEL_VALUE, OBJECT_NAME } from '../../validation/formats';
-import { show } from '../../validation/problem';
-import { checkSupported, Use } from '../../validation/releases';
-import { checkScaleSetNames } from '../../validation/scale-set-rules';
+import { checkText, LABEL_VALUE, OBJECT_NAME } from '../../rules/formats';
+import { show } from '../../rules/problem';
+import { checkSupported, Use } from '../../rules/releases';
+import { checkScaleSetNames } from '../../rules/scale-set-rules';
 import { CheckedRelease, NOT_RENDERED } from '../checked';
 import { checkInlineCredentials } from '../credentials';
 

@@ -3,7 +3,7 @@ import { Remark } from '../../sources/findings';
 import { Job } from '../../sources/workflows/jobs';
 import { allContainers, runnerOf, variableIn } from '../../upstream';
 import { HOOK_VARIABLE, requiresJobContainer } from '../../upstream/scale-set';
-import { Path, show } from '../../validation/problem';
+import { Path, show } from '../../rules/problem';
 import { Pool } from '../pools';
 
 export interface JobProblem {

@@ -4,7 +4,7 @@ import { getOrAdd } from '../../manifests/values';
 import { FileFinding, Remark, Reporter } from '../../sources/findings';
 import { Source } from '../../sources/source';
 import { Job, jobsOf } from '../../sources/workflows/jobs';
-import { formatPath } from '../../validation/problem';
+import { formatPath } from '../../rules/problem';
 import { Pool } from '../pools';
 
 /** Where the jobs with one `runs-on` go. */

@@ -2,8 +2,8 @@ import { Remark } from '../../sources/findings';
 import { markerIn } from '../../sources/markers';
 import { Job } from '../../sources/workflows/jobs';
 import { osOf } from '../../upstream';
-import { show } from '../../validation/problem';
-import { editDistance, suggest } from '../../validation/suggest';
+import { show } from '../../rules/problem';
+import { editDistance, suggest } from '../../rules/suggest';
 import { Pool } from '../pools';
 
 /** A pool as GitHub sees it. Labels and groups are in lower case, since GitHub ignores their case. */

@@ -2,7 +2,7 @@ import { isAbsolute, relative, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describeFinding, formatFinding } from './findings';
 import { FileFinding } from '../../sources/findings';
-import { CODES } from '../../validation/codes';
+import { CODES } from '../../rules/codes';
 
 export interface Outcome {
   readonly files: number;

@@ -1,5 +1,5 @@
 import { fetchThrough, Network } from './network';
-import { redact } from '../../validation/redact';
+import { redact } from '../../rules/redact';
 import { Log } from '../cluster';
 
 export interface GitHubApp {

@@ -2,7 +2,7 @@ import { Entry, Outcome, Pair, Plan } from './model';
 import { controllerOutcome, crdOutcome, objectOutcome } from './objects';
 import { partsGoingWith, poolOutcome } from './pools';
 import { objectOf, Sides } from './sides';
-import { redact } from '../../validation/redact';
+import { redact } from '../../rules/redact';
 import { groupBy } from '../collections';
 import { controllersAmong } from '../controllers';
 import { Hazard } from '../hazard';

@@ -4,7 +4,7 @@ import { isHash } from './wording';
 import { Crd } from '../../crd-gen/crd';
 import { CrdChange } from '../../crd-gen/diff/change';
 import { diffCrds } from '../../crd-gen/diff/crds';
-import { redact } from '../../validation/redact';
+import { redact } from '../../rules/redact';
 import { unique } from '../collections';
 import { KubeObject, titleOf, titlesOf } from '../objects';
 

@@ -1,7 +1,7 @@
 import { byName, comparable, fieldOf } from './differences';
 import { isMapping, Mapping } from '../../manifests/values';
-import { secondsOf } from '../../validation/duration';
-import { amountOf } from '../../validation/resources';
+import { secondsOf } from '../../rules/duration';
+import { amountOf } from '../../rules/resources';
 import { unique } from '../collections';
 import { NAMESPACE } from '../kinds';
 import { groupOf, isA, KubeObject } from '../objects';

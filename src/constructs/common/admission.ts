@@ -7,11 +7,11 @@ import { NamespaceLimits, namespaceLabelsOf } from './namespace-limits';
 import { PodTemplate } from './pod-template';
 import { warn } from './warn';
 import * as k8s from '../../k8s';
-import { containersOf } from '../../validation/pod-rules';
-import { checkPodSecurity } from '../../validation/pod-security';
-import { formatPath, Path, Report, show } from '../../validation/problem';
-import { roomFor, sum, unstated, usageOf, withDefaults } from '../../validation/quota';
-import { amountOf } from '../../validation/resources';
+import { containersOf } from '../../rules/pod-rules';
+import { checkPodSecurity } from '../../rules/pod-security';
+import { formatPath, Path, Report, show } from '../../rules/problem';
+import { roomFor, sum, unstated, usageOf, withDefaults } from '../../rules/quota';
+import { amountOf } from '../../rules/resources';
 
 // Holds pods to the limits of their namespace, whichever of the two the app declares first.
 

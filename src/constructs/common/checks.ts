@@ -3,10 +3,10 @@ import { withoutUnset } from './merge';
 import { definitions } from './props.generated.json';
 import { checkWritable } from './writable';
 import { Definitions } from '../../crd-gen/generate/inline';
-import { problemsOf, Report, ValidationError } from '../../validation/problem';
-import { SCALE_SET_RULES } from '../../validation/scale-set-rules';
-import { checkValue, Types } from '../../validation/schema';
-import { typesWith } from '../../validation/types';
+import { problemsOf, Report, ValidationError } from '../../rules/problem';
+import { SCALE_SET_RULES } from '../../rules/scale-set-rules';
+import { checkValue, Types } from '../../rules/schema';
+import { typesWith } from '../../rules/types';
 
 /** The wire types and this folder's own, by which the factories check their options. */
 export const COMMON_TYPES = typesWith(definitions as Definitions, SCALE_SET_RULES);

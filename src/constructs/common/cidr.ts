@@ -1,5 +1,5 @@
 import { isIP } from 'node:net';
-import { Report, show } from '../../validation/problem';
+import { Report, show } from '../../rules/problem';
 
 interface Range {
   readonly width: number;

@@ -2,7 +2,7 @@ import { Chart, ChartProps } from 'cdk8s';
 import { Construct, IConstruct } from 'constructs';
 import { validate } from './checks';
 import { claim } from './claims';
-import { Report, show } from '../../validation/problem';
+import { Report, show } from '../../rules/problem';
 
 const CLUSTER = Symbol.for('cdk8s-actions-runners.cluster');
 

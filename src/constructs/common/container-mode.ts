@@ -2,9 +2,9 @@ import { COMMON_TYPES } from './checks';
 import { withoutUnset } from './merge';
 import { PodTemplate } from './pod-template';
 import * as k8s from '../../k8s';
-import { checkText, checkTexts, HTTP_URL, IMAGE } from '../../validation/formats';
-import { Report } from '../../validation/problem';
-import { checkThen, markAs, Types } from '../../validation/schema';
+import { checkText, checkTexts, HTTP_URL, IMAGE } from '../../rules/formats';
+import { Report } from '../../rules/problem';
+import { checkThen, markAs, Types } from '../../rules/schema';
 
 /** The work folder of a runner that shares it with its jobs' containers. */
 export interface WorkVolumeOptions {

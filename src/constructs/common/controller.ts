@@ -6,7 +6,7 @@ import { checkPodProps } from './pod-props';
 import { ControllerProps } from './props';
 import { RunnerCrds } from './runner-crds';
 import { CrdGroup } from '../../crds';
-import { checkBudget, checkControllerName, checkOwnAccount } from '../../validation/controller-rules';
+import { checkBudget, checkControllerName, checkOwnAccount } from '../../rules/controller-rules';
 import {
   checkLabels,
   checkMetadata,
@@ -16,8 +16,8 @@ import {
   KUBERNETES_VERSION,
   OBJECT_NAME,
   REGISTRY,
-} from '../../validation/formats';
-import { Report, within } from '../../validation/problem';
+} from '../../rules/formats';
+import { Report, within } from '../../rules/problem';
 
 /** Checks what all controllers share. `name` is the name in force, and `container` names the main container. */
 export function checkControllerProps(props: ControllerProps, name: string, container: string, report: Report): void {

@@ -7,9 +7,9 @@ import { mergeTemplates } from './merge';
 import { hashOf } from './names';
 import { PodTemplate } from './pod-template';
 import * as k8s from '../../k8s';
-import { checkFieldsKnownIn } from '../../validation/newer-fields';
-import { Path, show, within } from '../../validation/problem';
-import { checkValue } from '../../validation/schema';
+import { checkFieldsKnownIn } from '../../rules/newer-fields';
+import { Path, show, within } from '../../rules/problem';
+import { checkValue } from '../../rules/schema';
 
 export interface Workload {
   readonly name: string;

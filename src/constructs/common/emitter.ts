@@ -5,7 +5,7 @@ import { saveSecretsPrivately } from './private-output';
 import { ResourceMeta } from '../../apis/resource';
 import * as k8s from '../../k8s';
 import { RBAC } from '../../upstream';
-import { holdsToken } from '../../validation/tokens';
+import { holdsToken } from '../../rules/tokens';
 
 /** Metadata for one object, on top of what its construct gives them all. */
 export interface Meta extends ResourceMeta {

@@ -1,10 +1,10 @@
 import { Emitter, MANAGED_BY } from './emitter';
 import { keptForRunners } from './gitops';
 import { APP_KEY, CredentialRules, EXTERNAL_SECRETS, TOKEN_KEY } from '../../upstream';
-import { checkDuration } from '../../validation/duration';
-import { checkText, OBJECT_NAME } from '../../validation/formats';
-import { Report } from '../../validation/problem';
-import { holdsCredential } from '../../validation/redact';
+import { checkDuration } from '../../rules/duration';
+import { checkText, OBJECT_NAME } from '../../rules/formats';
+import { Report } from '../../rules/problem';
+import { holdsCredential } from '../../rules/redact';
 
 /** Where one value is in a secret manager. */
 export interface RemoteValue {

@@ -4,10 +4,10 @@ import { addExternalSecret, checkExternalSecret, ExternalSecretOptions, SecretTa
 import { AzureKeyVaultConfig, ProxyConfig } from '../../apis/scale-set';
 import { APP_KEY, BASIC_KEY, CredentialRules, SYNCED_SUFFIX, TOKEN_KEY } from '../../upstream';
 import { CREDENTIALS } from '../../upstream/scale-set';
-import { checkApp, checkFilled, checkToken, checkVault } from '../../validation/credentials';
-import { checkText, OBJECT_NAME } from '../../validation/formats';
-import { kindOf, Report, within } from '../../validation/problem';
-import { checkValue, markAs, Rule } from '../../validation/schema';
+import { checkApp, checkFilled, checkToken, checkVault } from '../../rules/credentials';
+import { checkText, OBJECT_NAME } from '../../rules/formats';
+import { kindOf, Report, within } from '../../rules/problem';
+import { checkValue, markAs, Rule } from '../../rules/schema';
 
 /** The credentials of a GitHub App. */
 export interface GitHubAppOptions {

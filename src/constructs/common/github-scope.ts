@@ -1,8 +1,8 @@
 import { COMMON_TYPES } from './checks';
-import { HTTP_URL } from '../../validation/formats';
-import { GITHUB_COM, GitHubTarget, parseGitHubUrl, urlOf } from '../../validation/github';
-import { kindOf, passes, Report, show } from '../../validation/problem';
-import { checkValue, markAs } from '../../validation/schema';
+import { HTTP_URL } from '../../rules/formats';
+import { GITHUB_COM, GitHubTarget, parseGitHubUrl, urlOf } from '../../rules/github';
+import { kindOf, passes, Report, show } from '../../rules/problem';
+import { checkValue, markAs } from '../../rules/schema';
 
 /** Which GitHub to talk to. */
 export interface GitHubServerOptions {

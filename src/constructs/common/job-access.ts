@@ -8,9 +8,9 @@ import { PoolSettings } from './pool-settings';
 import { isolationOf, jobPodLabels, ProtectedPods } from './protection';
 import { checkWritable } from './writable';
 import * as k8s from '../../k8s';
-import { checkText, DNS_LABEL } from '../../validation/formats';
-import { Report, within } from '../../validation/problem';
-import { checkThen } from '../../validation/schema';
+import { checkText, DNS_LABEL } from '../../rules/formats';
+import { Report, within } from '../../rules/problem';
+import { checkThen } from '../../rules/schema';
 
 /** A subject of a RoleBinding, in the shape that cdk8s-plus reads. */
 export interface SubjectConfiguration {

@@ -3,7 +3,7 @@ import { podFile } from './pod-file';
 import { PodTemplate } from './pod-template';
 import { PoolSettings } from './pool-settings';
 import * as k8s from '../../k8s';
-import { Report } from '../../validation/problem';
+import { Report } from '../../rules/problem';
 
 const HOOKS = [
   { prop: 'jobStartedHook', event: 'job-started', variable: 'ACTIONS_RUNNER_HOOK_JOB_STARTED' },

@@ -17,10 +17,10 @@ import { claim } from './claims';
 import { sortedCopy } from './plain';
 import { checkWritable } from './writable';
 import { ANNOTATION_LIMIT, appliedSize } from '../../crd-gen/measure';
-import { checkMetadata, checkText, DNS_LABEL } from '../../validation/formats';
-import { Report, show, within } from '../../validation/problem';
-import { checkServiceAnnotations } from '../../validation/service-rules';
-import { holdsToken } from '../../validation/tokens';
+import { checkMetadata, checkText, DNS_LABEL } from '../../rules/formats';
+import { Report, show, within } from '../../rules/problem';
+import { checkServiceAnnotations } from '../../rules/service-rules';
+import { holdsToken } from '../../rules/tokens';
 
 const BUILT_IN_RESOLVERS = [LazyResolver, ImplicitTokenResolver, NumberStringUnionResolver];
 const CLUSTER_SCOPED =

@@ -3,7 +3,7 @@ import { sortedCopy, unlessEmpty } from './plain';
 import { PodTemplate } from './pod-template';
 import * as k8s from '../../k8s';
 import { allContainers } from '../../upstream';
-import { isMarked } from '../../validation/schema';
+import { isMarked } from '../../rules/schema';
 
 type Fields = Record<string, any>;
 type KeysOf = (element: any) => unknown[];

@@ -1,8 +1,8 @@
 import { Emitter, Meta } from './emitter';
 import { ResourceMeta } from '../../apis/resource';
-import { SCRAPE_DURATION } from '../../validation/controller-rules';
-import { checkMetadata, checkText, DNS_LABEL } from '../../validation/formats';
-import { Report } from '../../validation/problem';
+import { SCRAPE_DURATION } from '../../rules/controller-rules';
+import { checkMetadata, checkText, DNS_LABEL } from '../../rules/formats';
+import { Report } from '../../rules/problem';
 
 /** A PodMonitor or ServiceMonitor of the Prometheus Operator. Give it the labels by which Prometheus selects it. */
 export interface MonitorOptions extends ResourceMeta {

@@ -1,10 +1,10 @@
 import { Emitter } from './emitter';
 import { isBuiltInNamespace } from './namespace';
 import * as k8s from '../../k8s';
-import { checkLabels, keysSet } from '../../validation/formats';
-import { ENFORCE_LABEL } from '../../validation/pod-security';
-import { Report, show, within } from '../../validation/problem';
-import { checkQuota, withDefaults } from '../../validation/quota';
+import { checkLabels, keysSet } from '../../rules/formats';
+import { ENFORCE_LABEL } from '../../rules/pod-security';
+import { Report, show, within } from '../../rules/problem';
+import { checkQuota, withDefaults } from '../../rules/quota';
 
 /** What the pods of a namespace may be and take. A pool of the same app that could never run there is refused. */
 export interface NamespaceLimits {

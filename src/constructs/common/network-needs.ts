@@ -4,9 +4,9 @@ import { PodTemplate } from './pod-template';
 import { NetworkDestination, NetworkIsolation } from './pool-settings';
 import { ProxyConfig } from '../../apis/scale-set';
 import { allContainers } from '../../upstream';
-import { checkLabels, checkText, DNS_LABEL, keysSet } from '../../validation/formats';
-import { Report, show, within } from '../../validation/problem';
-import { holdsToken } from '../../validation/tokens';
+import { checkLabels, checkText, DNS_LABEL, keysSet } from '../../rules/formats';
+import { Report, show, within } from '../../rules/problem';
+import { holdsToken } from '../../rules/tokens';
 
 const LISTS = ['apiServer', 'githubServer', 'proxy', 'registryMirrors', 'cloudIdentity', 'allow'] as const;
 

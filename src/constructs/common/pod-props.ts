@@ -3,9 +3,9 @@ import { mergeTemplates } from './merge';
 import { unlessEmpty } from './plain';
 import { PodProps, PodTemplate } from './pod-template';
 import * as k8s from '../../k8s';
-import { checkLabels, checkText, checkTexts, ENV_NAME, IMAGE, keysSet, OBJECT_NAME } from '../../validation/formats';
-import { containersOf } from '../../validation/pod-rules';
-import { elementAt, formatPath, Path, Report } from '../../validation/problem';
+import { checkLabels, checkText, checkTexts, ENV_NAME, IMAGE, keysSet, OBJECT_NAME } from '../../rules/formats';
+import { containersOf } from '../../rules/pod-rules';
+import { elementAt, formatPath, Path, Report } from '../../rules/problem';
 
 /** The flat props and the template as one template, in which `container` names the main container. */
 export function templateOf(props: PodProps, container: string): PodTemplate {

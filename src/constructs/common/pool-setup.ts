@@ -8,8 +8,8 @@ import { checkIsolation } from './network-needs';
 import { checkPodProps } from './pod-props';
 import { PoolProps } from './props';
 import * as k8s from '../../k8s';
-import { checkMetadata, checkText, DNS_LABEL, OBJECT_NAME } from '../../validation/formats';
-import { Path, PathSegment, Report, show, within } from '../../validation/problem';
+import { checkMetadata, checkText, DNS_LABEL, OBJECT_NAME } from '../../rules/formats';
+import { Path, PathSegment, Report, show, within } from '../../rules/problem';
 
 /** Where a controller of any kind is, and what it is confined to. */
 export interface ControllerPlace {

@@ -7,7 +7,7 @@ import { destinationsOf, NetworkUse } from './network-needs';
 import { addNetworkPolicy } from './network-policy';
 import { PodTemplate } from './pod-template';
 import { NetworkDestination, NetworkIsolation, PoolSettings } from './pool-settings';
-import { show, within } from '../../validation/problem';
+import { show, within } from '../../rules/problem';
 
 const JOB_POD_LABEL = 'cdk8s-actions-runners/job-of';
 

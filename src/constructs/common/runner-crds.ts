@@ -10,9 +10,9 @@ import { slimCrd } from '../../crd-gen/slim';
 import { CRD_HEADROOM, CrdGroup, crdsOf } from '../../crds';
 import { FACTS } from '../../upstream';
 import { crdsServe } from '../../upstream/scale-set';
-import { checkMetadata } from '../../validation/formats';
-import { Report, show } from '../../validation/problem';
-import { checkCrdVersion } from '../../validation/releases';
+import { checkMetadata } from '../../rules/formats';
+import { Report, show } from '../../rules/problem';
+import { checkCrdVersion } from '../../rules/releases';
 
 /** How Argo CD treats the CRDs. */
 export interface ArgoCdOptions {

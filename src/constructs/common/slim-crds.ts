@@ -3,7 +3,7 @@ import { Construct } from 'constructs';
 import { COMMON_TYPES, validate, validateProps } from './checks';
 import type * as SlimFiles from './slim-files';
 import { SlimCrdsProps } from './slim-props';
-import { checkMetadata } from '../../validation/formats';
+import { checkMetadata } from '../../rules/formats';
 
 /** Includes any project's manifests, with each CRD slimmed to fit client-side `kubectl apply`. */
 export class SlimCrds extends Construct {

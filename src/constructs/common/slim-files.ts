@@ -22,7 +22,7 @@ import {
   readDocuments,
   withoutKustomizations,
 } from '../../manifests';
-import { formatPath, problemsOf, Report } from '../../validation/problem';
+import { formatPath, problemsOf, Report } from '../../rules/problem';
 
 const USE_COMMAND = 'run `actions-runners crd slim` and install its output outside cdk8s';
 

@@ -4,8 +4,8 @@ import { GitHubAuth } from './github-auth';
 import { PodTemplate } from './pod-template';
 import { warn } from './warn';
 import * as k8s from '../../k8s';
-import { formatProblem, problemsOf, Report, within } from '../../validation/problem';
-import { checkPodStarts, Reports } from '../../validation/start';
+import { formatProblem, problemsOf, Report, within } from '../../rules/problem';
+import { checkPodStarts, Reports } from '../../rules/start';
 
 /** Throws what the checks refuse, or else prints their warnings. */
 export function validateOrWarn(construct: IConstruct, check: (reports: Reports) => void): void {

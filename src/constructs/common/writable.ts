@@ -1,7 +1,7 @@
 import { Yaml } from 'cdk8s';
 import { Construct } from 'constructs';
 import { plainValue } from '../../manifests/scalars';
-import { elementAt, hex, PathSegment, Report, show } from '../../validation/problem';
+import { elementAt, hex, PathSegment, Report, show } from '../../rules/problem';
 
 const UNREADABLE = /[\x7f-\x9f\u2028\u2029\ufffe\uffff\p{Surrogate}]/u;
 const BREAKS_CDK8S = ['constructor', '__proto__', '<<'];

@@ -1,9 +1,9 @@
 import { Construct, IConstruct } from 'constructs';
 import { GARO_TYPES } from './types';
-import { checkText, checkTexts, checkUnique, DNS_LABEL, HTTP_URL, REGISTRY } from '../../validation/formats';
-import { originOf } from '../../validation/github';
-import { Report } from '../../validation/problem';
-import { markAs } from '../../validation/schema';
+import { checkText, checkTexts, checkUnique, DNS_LABEL, HTTP_URL, REGISTRY } from '../../rules/formats';
+import { originOf } from '../../rules/github';
+import { Report } from '../../rules/problem';
+import { markAs } from '../../rules/schema';
 import { validate, validateProps } from '../common/checks';
 
 /**

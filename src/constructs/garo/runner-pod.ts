@@ -12,7 +12,7 @@ import {
 } from '../../upstream';
 import { REGISTRATION_VARIABLES, registrationSecretOf, RUNNER_IMAGE, TEMPLATE_HASH_LABEL } from '../../upstream/garo';
 import { RUNNER_SCRIPT } from '../../upstream/scale-set';
-import { GITHUB_COM } from '../../validation/github';
+import { GITHUB_COM } from '../../rules/github';
 import { DindOptions, PodTemplate } from '../common';
 import { daemonChanges, daemonFlags, daemonImageOf, runnerUserOf } from '../common/docker-daemon';
 import { withDrain } from '../common/drain';

@@ -1,7 +1,7 @@
 import { definitions } from './props.generated.json';
 import { Definitions } from '../../crd-gen/generate/inline';
-import { SCALE_SET_RULES } from '../../validation/scale-set-rules';
-import { typesWith } from '../../validation/types';
+import { SCALE_SET_RULES } from '../../rules/scale-set-rules';
+import { typesWith } from '../../rules/types';
 
 /** The wire types and this folder's props, whose `proxy` is that of scale sets. */
 export const GARO_TYPES = typesWith(definitions as Definitions, SCALE_SET_RULES);

@@ -1,6 +1,6 @@
 import { AutoscalingOptions } from './scaling';
 import * as legacy from '../../apis/legacy';
-import { secondsOf } from '../../validation/duration';
+import { secondsOf } from '../../rules/duration';
 import {
   checkAutoscaler,
   checkAutoscalerTarget,
@@ -8,8 +8,8 @@ import {
   LegacyPool,
   PERCENTAGE_BUSY,
   QUEUED_RUNS,
-} from '../../validation/legacy';
-import { Path, Report } from '../../validation/problem';
+} from '../../rules/legacy';
+import { Path, Report } from '../../rules/problem';
 import { unlessEmpty } from '../common/plain';
 import { asProps } from '../common/pool-setup';
 

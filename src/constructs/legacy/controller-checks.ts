@@ -10,11 +10,11 @@ import {
   checkLogLevel,
   checkMetricsPort,
   checkServiceName,
-} from '../../validation/controller-rules';
-import { checkDuration } from '../../validation/duration';
-import { checkIngress, checkService } from '../../validation/exposure-rules';
-import { checkText, checkTexts, DNS_LABEL, HTTP_URL, IMAGE, OBJECT_NAME } from '../../validation/formats';
-import { Report, within } from '../../validation/problem';
+} from '../../rules/controller-rules';
+import { checkDuration } from '../../rules/duration';
+import { checkIngress, checkService } from '../../rules/exposure-rules';
+import { checkText, checkTexts, DNS_LABEL, HTTP_URL, IMAGE, OBJECT_NAME } from '../../rules/formats';
+import { Report, within } from '../../rules/problem';
 import { checkAuthSecret, checkControllerProps, isInline } from '../common/controller';
 import { checkServiceMonitor } from '../common/monitors';
 import { mainContainerOf } from '../common/pod-props';

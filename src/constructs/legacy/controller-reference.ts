@@ -1,8 +1,8 @@
 import { Construct, IConstruct } from 'constructs';
 import { LEGACY_TYPES } from './types';
-import { checkText, DNS_LABEL, HTTP_URL } from '../../validation/formats';
-import { originOf } from '../../validation/github';
-import { markAs } from '../../validation/schema';
+import { checkText, DNS_LABEL, HTTP_URL } from '../../rules/formats';
+import { originOf } from '../../rules/github';
+import { markAs } from '../../rules/schema';
 import { validate, validateProps } from '../common/checks';
 
 /**

@@ -1,10 +1,10 @@
 import { Construct, IConstruct } from 'constructs';
 import { checkLegacyMode } from './container-mode';
 import { LegacyPoolProps } from './pool-props';
-import { checkText, LABEL_VALUE } from '../../validation/formats';
-import { GITHUB_COM } from '../../validation/github';
-import { checkSelectorOverlap, checkSelectorTerms, LegacyPool, SelectorIndex } from '../../validation/legacy';
-import { Report, show, within } from '../../validation/problem';
+import { checkText, LABEL_VALUE } from '../../rules/formats';
+import { GITHUB_COM } from '../../rules/github';
+import { checkSelectorOverlap, checkSelectorTerms, LegacyPool, SelectorIndex } from '../../rules/legacy';
+import { Report, show, within } from '../../rules/problem';
 import { indexPool } from '../common/claims';
 import { checkJobHooks } from '../common/job-hooks';
 import { mainContainerOf } from '../common/pod-props';

@@ -21,9 +21,9 @@ import {
   REPORT_STATUS,
   SERVER_KEYS,
 } from '../../upstream/legacy';
-import { checkLegacyPool, LegacyPool, matchesJobLabels } from '../../validation/legacy';
-import { Report, within } from '../../validation/problem';
-import { checkThen } from '../../validation/schema';
+import { checkLegacyPool, LegacyPool, matchesJobLabels } from '../../rules/legacy';
+import { Report, within } from '../../rules/problem';
+import { checkThen } from '../../rules/schema';
 import { admitPods } from '../common/admission';
 import { validate, validateProps } from '../common/checks';
 import { clusterOf } from '../common/cluster-chart';

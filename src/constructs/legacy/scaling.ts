@@ -1,8 +1,8 @@
 import { LEGACY_TYPES } from './types';
-import { secondsOf, checkDuration } from '../../validation/duration';
-import { checkText, OBJECT_NAME } from '../../validation/formats';
-import { Report, show, within } from '../../validation/problem';
-import { checkValue, markAs } from '../../validation/schema';
+import { secondsOf, checkDuration } from '../../rules/duration';
+import { checkText, OBJECT_NAME } from '../../rules/formats';
+import { Report, show, within } from '../../rules/problem';
+import { checkValue, markAs } from '../../rules/schema';
 
 /** Scaling by the share of runners that are busy, which the controller polls GitHub for. */
 export interface PercentageBusyOptions {

@@ -1,7 +1,7 @@
 import { Construct, IConstruct } from 'constructs';
 import { PoolParts } from './pool-parts';
 import { LegacyPoolProps } from './pool-props';
-import { within } from '../../validation/problem';
+import { within } from '../../rules/problem';
 import {
   checkAppScope,
   checkDaemonInRunner,
@@ -10,7 +10,7 @@ import {
   WebhookPool,
   webhookScopeOf,
   withLegacyImages,
-} from '../../validation/start';
+} from '../../rules/start';
 import { recordsOf } from '../common/claims';
 import { checkDrain } from '../common/drain';
 import { asProps } from '../common/pool-setup';

@@ -1,8 +1,8 @@
 import { LEGACY_TYPES } from './types';
-import { bytesOfBundle, checkCaBundle } from '../../validation/certificates';
-import { checkText, OBJECT_NAME } from '../../validation/formats';
-import { Report } from '../../validation/problem';
-import { checkValue, markAs } from '../../validation/schema';
+import { bytesOfBundle, checkCaBundle } from '../../rules/certificates';
+import { checkText, OBJECT_NAME } from '../../rules/formats';
+import { Report } from '../../rules/problem';
+import { checkValue, markAs } from '../../rules/schema';
 import { Emitter } from '../common/emitter';
 
 /** An issuer of cert-manager. It must put its CA into the Secret as `ca.crt`, which ACME issuers do not. */

@@ -1,5 +1,5 @@
 import { isMapping } from '../../manifests';
-import { holdsCredential, isNamedCredential } from '../../validation/redact';
+import { holdsCredential, isNamedCredential } from '../../rules/redact';
 import { Call, Credential, Declaration } from '../program/expression';
 
 /** Mappings whose keys users choose. Elsewhere, a key such as `secret` names a Kubernetes Secret. */

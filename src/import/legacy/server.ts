@@ -6,7 +6,7 @@ import { selectorLabels, truncated } from '../../sources/charts/names';
 import { compact, unless } from '../../sources/data';
 import { named } from '../../upstream';
 import { SERVERS, SIGNATURE_KEY, SIGNATURE_VARIABLE } from '../../upstream/legacy';
-import { show } from '../../validation/problem';
+import { show } from '../../rules/problem';
 import { credential, inlineAuth, secretAuth } from '../common/github';
 import { envList, ifChanged } from '../common/pod';
 import { TrackedValues } from '../common/tracked-values';

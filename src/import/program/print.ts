@@ -5,7 +5,7 @@ import { RUNNER_FUNCTION, runnerTemplates, sharedArguments, sharedPlaces } from 
 import { Call, Credential, Declaration, forEachNode, uniqueNames } from './expression';
 import { CHART_ID, Program } from './program';
 import { isMapping } from '../../manifests';
-import { hex } from '../../validation/problem';
+import { hex } from '../../rules/problem';
 
 const STYLE = { parser: 'babel-ts', plugins: [babel, estree], printWidth: 120, singleQuote: true };
 

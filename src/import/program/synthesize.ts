@@ -8,7 +8,7 @@ import * as garo from '../../constructs/garo';
 import * as legacy from '../../constructs/legacy';
 import * as scaleSet from '../../constructs/scale-set';
 import { isMapping } from '../../manifests';
-import { Problem, ValidationError } from '../../validation/problem';
+import { Problem, ValidationError } from '../../rules/problem';
 
 const LIBRARY: Record<string, any> = { ...common, ...garo, ...legacy, ...scaleSet };
 

@@ -14,8 +14,8 @@ import {
   RUNNER_IMAGE,
   RUNNER_SCRIPT,
 } from '../../upstream/scale-set';
-import { problemsOf } from '../../validation/problem';
-import { checkHookRights } from '../../validation/start';
+import { problemsOf } from '../../rules/problem';
+import { checkHookRights } from '../../rules/start';
 import { dindOptions } from '../common/daemon';
 import { withoutAdditions } from '../common/fold';
 import { Pod, podProps, withContainer, without } from '../common/pod';

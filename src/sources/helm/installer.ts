@@ -5,7 +5,7 @@ import { AbsentLayer, isAbsent, Layer, Layers, Release, valuesOf } from './relea
 import { conditionsOf, layersUnder, subchartsIn, switchedOff, switchedOffBy, without } from './subcharts';
 import { versionsOf } from './versions';
 import { ifReadable, isMapping } from '../../manifests';
-import { show } from '../../validation/problem';
+import { show } from '../../rules/problem';
 import { chartNamed } from '../charts';
 import { Chart } from '../charts/chart';
 import { SCALE_SET } from '../charts/scale-set';

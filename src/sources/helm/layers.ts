@@ -1,7 +1,7 @@
 import { AbsentLayer, isCredential, Layer } from './release';
 import { InputError, isMapping, parseDocuments } from '../../manifests';
 import { Document } from '../../manifests/document';
-import { Path, show } from '../../validation/problem';
+import { Path, show } from '../../rules/problem';
 import { Key } from '../data';
 import { Source, sourceOf } from '../source';
 

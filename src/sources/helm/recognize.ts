@@ -1,5 +1,5 @@
 import { isMapping, Mapping } from '../../manifests/values';
-import { suggest } from '../../validation/suggest';
+import { suggest } from '../../rules/suggest';
 import { CHARTS } from '../charts';
 import { Chart } from '../charts/chart';
 import { EXPERIMENTAL, isExperimental } from '../charts/experimental';

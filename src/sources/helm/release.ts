@@ -1,5 +1,5 @@
 import { Mapping } from '../../manifests/values';
-import { Path } from '../../validation/problem';
+import { Path } from '../../rules/problem';
 import { Chart } from '../charts/chart';
 import { Key, overlay, valueAt, withValue } from '../data';
 import { Source } from '../source';

@@ -2,7 +2,7 @@ import { Dependency } from './local-charts';
 import { signedChart } from './recognize';
 import { isAbsent, Layers } from './release';
 import { isMapping, Mapping } from '../../manifests';
-import { show } from '../../validation/problem';
+import { show } from '../../rules/problem';
 import { chartNamed } from '../charts';
 import { Chart } from '../charts/chart';
 import { valueAt } from '../data';

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { isMapping, setKey } from '../../manifests/values';
-import { show } from '../../validation/problem';
+import { show } from '../../rules/problem';
 import { chartNamed } from '../charts';
 import { Chart } from '../charts/chart';
 import { Key, overlay, valueAt, withValue } from '../data';

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { isKubernetesObject, isMapping } from '../../manifests';
-import { show } from '../../validation/problem';
+import { show } from '../../rules/problem';
 import { mapTexts, valueAt } from '../data';
 import { InputFile } from '../files/input-file';
 import { Repository } from '../files/repository';

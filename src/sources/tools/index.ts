@@ -2,7 +2,7 @@ import { applicationsOf, templateOf } from './application-set';
 import { argoInstallations, isArgo } from './argo';
 import { fluxInstallation, isHelmRelease } from './flux';
 import { helmfileReleases, isHelmfile } from './helmfile';
-import { show } from '../../validation/problem';
+import { show } from '../../rules/problem';
 import { Chart } from '../charts/chart';
 import { InputFile } from '../files/input-file';
 import { Lookup } from '../files/lookup';

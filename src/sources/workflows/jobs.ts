@@ -2,7 +2,7 @@ import { basename, dirname, resolve } from 'node:path';
 import { Contexts, evaluate, UNKNOWN } from './expressions';
 import { combinationsOf } from './matrix';
 import { isMapping, Mapping } from '../../manifests/values';
-import { Path } from '../../validation/problem';
+import { Path } from '../../rules/problem';
 import { valueAt } from '../data';
 import { partOf, Source } from '../source';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { hashOf, nameFromId } from '../../../src/constructs/common/names';
-import { DNS_LABEL } from '../../../src/validation/formats';
+import { DNS_LABEL } from '../../../src/rules/formats';
 
 test.each([
   ['LinuxX64', 'linux-x64'],

@@ -1,6 +1,6 @@
 import { App, Chart } from 'cdk8s';
 import * as library from '../../../src';
-import { statedPodOfRunner } from '../../../src/validation/legacy/stated-pod';
+import { statedPodOfRunner } from '../../../src/rules/legacy/stated-pod';
 import { ATTRIBUTES, BASICS, find } from '../scale-set/fixtures';
 
 const legacy = (scope, attributes) =>

@@ -10,8 +10,8 @@ import {
   RunnerScaling,
   RunnerSet,
 } from '../../../src';
-import { checkSelectorOverlap, SelectorIndex } from '../../../src/validation/legacy';
-import { problemsOf } from '../../../src/validation/problem';
+import { checkSelectorOverlap, SelectorIndex } from '../../../src/rules/legacy';
+import { problemsOf } from '../../../src/rules/problem';
 import { find, identities, TOKEN, withRunner } from '../scale-set/fixtures';
 
 const auto = (options) => ({ scaling: RunnerScaling.auto({ maxRunners: 8, ...options }) });

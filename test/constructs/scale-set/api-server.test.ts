@@ -4,7 +4,7 @@ import { BASICS, find, podFrom, synthPool, withRunner } from './fixtures';
 import { BAD_PODS, GOOD_PODS } from './pods';
 import { CaCertificate, ContainerMode, RunnerScaleSet, ScaleSetController } from '../../../src';
 import { checkWritable } from '../../../src/constructs/common/writable';
-import { problemsOf } from '../../../src/validation/problem';
+import { problemsOf } from '../../../src/rules/problem';
 import { useControlPlane } from '../../support/control-plane';
 import { describeWith } from '../../support/needs';
 import { shared } from '../../support/paths';

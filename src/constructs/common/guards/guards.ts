@@ -11,7 +11,7 @@ import {
   kubernetesMinorOf,
   POLICY_BINDING,
 } from '../../../upstream';
-import { Report, show } from '../../../validation/problem';
+import { Report, show } from '../../../rules/problem';
 import { validate } from '../checks';
 import { Records, recordsOf } from '../claims';
 import { Emitter } from '../emitter';

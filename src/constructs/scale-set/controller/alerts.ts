@@ -1,7 +1,7 @@
 import { Jobs, POOL, Queries } from './queries';
 import { ResourceMeta } from '../../../apis/resource';
-import { checkMetadata, checkText, HTTP_URL } from '../../../validation/formats';
-import { Report, show, within } from '../../../validation/problem';
+import { checkMetadata, checkText, HTTP_URL } from '../../../rules/formats';
+import { Report, show, within } from '../../../rules/problem';
 import { Emitter } from '../../common/emitter';
 
 /** A PrometheusRule. Give it the labels by which Prometheus selects rules. */

@@ -20,10 +20,10 @@ import {
   PART_OF,
   VERSION_LABEL,
 } from '../../../upstream/scale-set';
-import { checkText, checkUnique, DNS_LABEL } from '../../../validation/formats';
-import { Report, show, within } from '../../../validation/problem';
-import { checkVersion } from '../../../validation/releases';
-import { checkNotReserved } from '../../../validation/reserved-labels';
+import { checkText, checkUnique, DNS_LABEL } from '../../../rules/formats';
+import { Report, show, within } from '../../../rules/problem';
+import { checkVersion } from '../../../rules/releases';
+import { checkNotReserved } from '../../../rules/reserved-labels';
 import { admitPods } from '../../common/admission';
 import { validate, validateProps } from '../../common/checks';
 import { addFoundation, checkControllerProps } from '../../common/controller';

@@ -1,6 +1,6 @@
 import { ApiObject } from 'cdk8s';
 import { IScaleSetController } from './interface';
-import { markAs } from '../../../validation/schema';
+import { markAs } from '../../../rules/schema';
 import { RunnerScaleSetOptions } from '../pool/props';
 
 /** What a controller passes on to its pools, besides its public attributes. */

@@ -20,11 +20,11 @@ import {
   checkListenAddresses,
   portOf,
   URL_PATH,
-} from '../../../validation/controller-rules';
-import { checkText } from '../../../validation/formats';
-import { Report, show, within } from '../../../validation/problem';
-import { checkSupported, Use } from '../../../validation/releases';
-import { holdsToken } from '../../../validation/tokens';
+} from '../../../rules/controller-rules';
+import { checkText } from '../../../rules/formats';
+import { Report, show, within } from '../../../rules/problem';
+import { checkSupported, Use } from '../../../rules/releases';
+import { holdsToken } from '../../../rules/tokens';
 import { flags } from '../../common/deployment';
 import { inRegistry } from '../../common/names';
 import { unlessEmpty } from '../../common/plain';

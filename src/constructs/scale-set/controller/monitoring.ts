@@ -3,8 +3,8 @@ import { addDashboard } from './dashboard';
 import { ScaleSetMetrics } from './props';
 import { POOL_RELABELINGS } from './queries';
 import { DEFAULT_METRICS, LISTENER_LABELS } from '../../../upstream/scale-set';
-import { checkMetadata, checkText, DNS_LABEL } from '../../../validation/formats';
-import { Report, within } from '../../../validation/problem';
+import { checkMetadata, checkText, DNS_LABEL } from '../../../rules/formats';
+import { Report, within } from '../../../rules/problem';
 import { Emitter } from '../../common/emitter';
 import { addPodMonitor, checkMonitor } from '../../common/monitors';
 

@@ -1,6 +1,6 @@
-import { checkText, DATA_KEY, OBJECT_NAME } from '../../../validation/formats';
-import { Report, show } from '../../../validation/problem';
-import { checkValue, markAs } from '../../../validation/schema';
+import { checkText, DATA_KEY, OBJECT_NAME } from '../../../rules/formats';
+import { Report, show } from '../../../rules/problem';
+import { checkValue, markAs } from '../../../rules/schema';
 import { SCALE_SET_TYPES } from '../types';
 
 /** Where a CA certificate goes. */

@@ -21,11 +21,11 @@ import {
   KUBERNETES_VERSION,
   OBJECT_NAME,
   QUALIFIED_NAME,
-} from '../../../validation/formats';
-import { Report, show, within } from '../../../validation/problem';
-import { checkSupported, Use } from '../../../validation/releases';
-import { checkNotReserved } from '../../../validation/reserved-labels';
-import { checkRunnerLimits, checkScaleSetNames, scaleSetKey } from '../../../validation/scale-set-rules';
+} from '../../../rules/formats';
+import { Report, show, within } from '../../../rules/problem';
+import { checkSupported, Use } from '../../../rules/releases';
+import { checkNotReserved } from '../../../rules/reserved-labels';
+import { checkRunnerLimits, checkScaleSetNames, scaleSetKey } from '../../../rules/scale-set-rules';
 import { claim } from '../../common/claims';
 import { checkSameCluster, clusterOf } from '../../common/cluster-chart';
 import { checkIsolation } from '../../common/network-needs';

@@ -1,6 +1,6 @@
 import { ContainerModeOptions, RunnerScaleSetOptions, RunnerScaleSetProps } from './props';
-import { keysSet } from '../../../validation/formats';
-import { byCode, Report, within } from '../../../validation/problem';
+import { keysSet } from '../../../rules/formats';
+import { byCode, Report, within } from '../../../rules/problem';
 import { ContainerMode } from '../../common/container-mode';
 import { mergeFields, mergeTemplates } from '../../common/merge';
 import { NetworkIsolation } from '../../common/pool-settings';

@@ -2,10 +2,10 @@ import { completeListenerPod } from './listener';
 import { forKubernetesOf, Pool } from './pool';
 import { definitionsOf } from '../../../crds';
 import { crdShapeOf, VERSION_LABEL } from '../../../upstream/scale-set';
-import { within } from '../../../validation/problem';
-import { checkVersionLabel } from '../../../validation/reserved-labels';
-import { checkRunnerLimits } from '../../../validation/scale-set-rules';
-import { checkValue } from '../../../validation/schema';
+import { within } from '../../../rules/problem';
+import { checkVersionLabel } from '../../../rules/reserved-labels';
+import { checkRunnerLimits } from '../../../rules/scale-set-rules';
+import { checkValue } from '../../../rules/schema';
 import { Guard } from '../../common/manifest';
 import { SCALE_SET_TYPES } from '../types';
 

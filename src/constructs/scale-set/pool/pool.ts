@@ -6,7 +6,7 @@ import { ProxyConfig } from '../../../apis/scale-set';
 import * as k8s from '../../../k8s';
 import { kubernetesMinorOf, runnerOf, osOf } from '../../../upstream';
 import { LONGEST_NAME_WITH_JOB_PODS, RUNNER_IMAGE } from '../../../upstream/scale-set';
-import { Report } from '../../../validation/problem';
+import { Report } from '../../../rules/problem';
 import { DindOptions, KubernetesModeOptions, ModeKind } from '../../common/container-mode';
 import { GitHubAuth } from '../../common/github-auth';
 import { GitHubScope } from '../../common/github-scope';

@@ -25,8 +25,8 @@ import {
   VALUES_HASH_ANNOTATION,
   VERSION_LABEL,
 } from '../../../upstream/scale-set';
-import { checkPodAnnotations } from '../../../validation/pod-template-rules';
-import { within } from '../../../validation/problem';
+import { checkPodAnnotations } from '../../../rules/pod-template-rules';
+import { within } from '../../../rules/problem';
 import { admitPods } from '../../common/admission';
 import { validate, validateProps } from '../../common/checks';
 import { Emitter, Meta } from '../../common/emitter';

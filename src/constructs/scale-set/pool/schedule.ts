@@ -1,7 +1,7 @@
 import { getOrAdd } from '../../../manifests/values';
-import { checkText, IMAGE } from '../../../validation/formats';
-import { Report, show } from '../../../validation/problem';
-import { TIME_ZONE } from '../../../validation/time-zone';
+import { checkText, IMAGE } from '../../../rules/formats';
+import { Report, show } from '../../../rules/problem';
+import { TIME_ZONE } from '../../../rules/time-zone';
 
 /** Hours of the week with a minimum of their own. */
 export interface ScheduleWindow {

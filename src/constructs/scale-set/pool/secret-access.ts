@@ -4,7 +4,7 @@ import { hasJobPods } from './names';
 import { givenRunner, Pool } from './pool';
 import { variableIn } from '../../../upstream';
 import { REQUIRE_CONTAINER_VARIABLE, requiresJobContainer } from '../../../upstream/scale-set';
-import { Path, Report } from '../../../validation/problem';
+import { Path, Report } from '../../../rules/problem';
 import { recordsOf } from '../../common/claims';
 import { checkApartFromController } from '../../common/pool-setup';
 

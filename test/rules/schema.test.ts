@@ -1,7 +1,7 @@
-import { CODES } from '../../src/validation/codes';
-import { formatProblem, problemsOf } from '../../src/validation/problem';
-import { checkValue } from '../../src/validation/schema';
-import { WIRE_TYPES } from '../../src/validation/types';
+import { CODES } from '../../src/rules/codes';
+import { formatProblem, problemsOf } from '../../src/rules/problem';
+import { checkValue } from '../../src/rules/schema';
+import { WIRE_TYPES } from '../../src/rules/types';
 
 const RUNNER = { name: 'runner', image: 'runner' };
 const problemsIn = (container) =>
@@ -37,7 +37,7 @@ test('the edit distance is loaded for a typo, and not for a good value', () => {
   const load = jest.fn(() => jest.requireActual('damerau-levenshtein'));
   jest.resetModules();
   jest.doMock('damerau-levenshtein', load);
-  const fresh = jest.requireActual('../../src/validation/schema');
+  const fresh = jest.requireActual('../../src/rules/schema');
   const fixesFor = (value) =>
     problemsOf((report) => fresh.checkValue(value, 'k8s.Container', WIRE_TYPES, report)).map(({ fix }) => fix);
 

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { secondsOf } from '../../src/validation/duration';
+import { secondsOf } from '../../src/rules/duration';
 import {
   checkAutoscaledPool,
   checkAutoscaler,
@@ -7,10 +7,10 @@ import {
   checkLegacyPool,
   checkSelectorOverlap,
   LEGACY_RULES,
-} from '../../src/validation/legacy';
-import { formatProblem, problemsOf } from '../../src/validation/problem';
-import { checkValue } from '../../src/validation/schema';
-import { typesWith } from '../../src/validation/types';
+} from '../../src/rules/legacy';
+import { formatProblem, problemsOf } from '../../src/rules/problem';
+import { checkValue } from '../../src/rules/schema';
+import { typesWith } from '../../src/rules/types';
 
 const said = (check) => problemsOf(check).map(formatProblem);
 const metadata = { name: 'build' };

@@ -4,8 +4,8 @@ import { REFUSED, REPEATED_KEYS, TAKEN, TIME_ZONES } from './examples';
 import { anyCase, Case } from './generate';
 import { Judge } from './judge';
 import { SUBJECTS, synthesise } from './subjects';
-import { Problem, ValidationError } from '../../../src/validation/problem';
-import { TIME_ZONE } from '../../../src/validation/time-zone';
+import { Problem, ValidationError } from '../../../src/rules/problem';
+import { TIME_ZONE } from '../../../src/rules/time-zone';
 import { useControlPlane } from '../../support/control-plane';
 import { describeWith } from '../../support/needs';
 
@@ -14,8 +14,8 @@ const AT_ONCE = 4;
 
 // To learn what the server would have said of refused props, they are synthesised again without its rules.
 const mockRules = { areOn: true };
-jest.mock('../../../src/validation/kubernetes-rules', () => {
-  const rules = Object.entries<any>(jest.requireActual('../../../src/validation/kubernetes-rules').KUBERNETES_RULES);
+jest.mock('../../../src/rules/kubernetes-rules', () => {
+  const rules = Object.entries<any>(jest.requireActual('../../../src/rules/kubernetes-rules').KUBERNETES_RULES);
   const switched = rules.map(([type, rule]) => [type, (...args) => mockRules.areOn && rule(...args)]);
   return { KUBERNETES_RULES: Object.fromEntries(switched) };
 });

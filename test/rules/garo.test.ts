@@ -1,5 +1,5 @@
-import { checkGaroOverlap, checkGaroPool } from '../../src/validation/garo';
-import { formatProblem, problemsOf } from '../../src/validation/problem';
+import { checkGaroOverlap, checkGaroPool } from '../../src/rules/garo';
+import { formatProblem, problemsOf } from '../../src/rules/problem';
 
 const pool = (name = 'tools', spec = {}, runner = {}): any => {
   const wiring = { env: [{ name: 'GH_ORG', value: 'Acme' }], envFrom: [{ secretRef: { name: `${name}-regtoken` } }] };

@@ -104,7 +104,7 @@ export function hex(character: string): string {
 }
 
 /** This file is in a folder of the library or, once modules are joined, at its top. */
-const LIBRARY = (basename(__dirname) === 'validation' ? dirname(__dirname) : __dirname) + sep;
+const LIBRARY = (basename(__dirname) === 'rules' ? dirname(__dirname) : __dirname) + sep;
 
 /** The frames of the program that called the library. The library's own would only bury them. */
 function callersFrames(): string[] {

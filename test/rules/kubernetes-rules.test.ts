@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { GATED, REFUSED, REFUSED_ELSEWHERE, REPEATED_KEYS, TAKEN } from './promise/examples';
 import { synthesise } from './promise/subjects';
 import { DEFINITIONS } from '../../src/crds';
-import { KUBERNETES_RULES } from '../../src/validation/kubernetes-rules';
-import { ValidationError } from '../../src/validation/problem';
+import { KUBERNETES_RULES } from '../../src/rules/kubernetes-rules';
+import { ValidationError } from '../../src/rules/problem';
 import { describeWith } from '../support/needs';
 import { SHARED } from '../support/paths';
 

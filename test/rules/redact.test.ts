@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { holdsCredential, isNamedCredential, redact } from '../../src/validation/redact';
+import { holdsCredential, isNamedCredential, redact } from '../../src/rules/redact';
 
 const base64 = (text) => Buffer.from(text).toString('base64');
 const CARRIERS = [
