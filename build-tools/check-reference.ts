@@ -1,8 +1,8 @@
 /** Writes the charts' JSON Schemas and the manual's list of rules. It reads what generate.ts wrote, so it runs after it. */
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { valuesSchemaOf } from './values-schema';
-import { CHARTS } from '../src/sources/charts';
 import { CODES } from '../src/rules/codes';
+import { CHARTS } from '../src/sources/charts';
 
 /** One entry a line keeps the files small and their diffs readable. */
 const inLines = (entries: object): string =>

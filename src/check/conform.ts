@@ -3,12 +3,12 @@ import { fixForUnknown } from './places';
 import { checkScalar } from './scalars';
 import { Definitions } from '../crd-gen/generate/inline';
 import { isMapping } from '../manifests/values';
+import { formatPath, kindOf, Path } from '../rules/problem';
+import { Position, walk } from '../rules/schema';
 import { KeySchema } from '../sources/charts/keys';
 import { isBlank, valueAt } from '../sources/data';
 import { Reporter } from '../sources/findings';
 import { noEffect, missing } from '../sources/remarks';
-import { formatPath, kindOf, Path } from '../rules/problem';
-import { Position, walk } from '../rules/schema';
 
 export interface Shape {
   readonly root: string;

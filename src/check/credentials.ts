@@ -1,10 +1,10 @@
+import { checkApp, checkToken } from '../rules/credentials';
+import { Report } from '../rules/problem';
 import { Reporter } from '../sources/findings';
 import { ABSENT_VALUE } from '../sources/helm/release';
 import { markerIn } from '../sources/markers';
 import { FROM_ENVIRONMENT } from '../sources/remarks';
 import { APP_KEY, CredentialRules, TOKEN_KEY } from '../upstream';
-import { checkApp, checkToken } from '../rules/credentials';
-import { Report } from '../rules/problem';
 
 /** Checks the form of the credentials that values hold. These are warnings, since files often hold stand-ins. */
 export function checkInlineCredentials(

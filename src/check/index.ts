@@ -15,13 +15,13 @@ import { checkSecretAccess } from './secret-access';
 import { checkStarts } from './start';
 import { checkWorkflows } from './workflows';
 import { groupBy } from '../manifests/values';
+import { checkGaroOverlap, PrefixIndex } from '../rules/garo';
+import { checkSelectorOverlap, LegacyPool, SelectorIndex } from '../rules/legacy';
 import { LEGACY_CONTROLLER } from '../sources/charts/legacy-controller';
 import { FileFinding, inOrder, Reporter } from '../sources/findings';
 import { isAbsent, isCredential, Release } from '../sources/helm/release';
 import { Inputs, readInputs, ReadOptions } from '../sources/read';
 import { deploymentOf, Source } from '../sources/source';
-import { checkGaroOverlap, PrefixIndex } from '../rules/garo';
-import { checkSelectorOverlap, LegacyPool, SelectorIndex } from '../rules/legacy';
 
 export interface Checked {
   readonly releases: CheckedRelease[];

@@ -1,10 +1,10 @@
 import * as k8s from '../k8s';
 import { CheckedRelease } from './checked';
 import { Pool } from './pools';
-import { valueAt } from '../sources/data';
 import { SCRAPE_DURATION } from '../rules/controller-rules';
 import { checkText, DNS_LABEL, HTTP_URL, IMAGE, OBJECT_NAME } from '../rules/formats';
 import { Check, apply, each, range } from '../rules/rule-table';
+import { valueAt } from '../sources/data';
 
 const PULL_SECRETS: Check = (secrets: k8s.LocalObjectReference[], report) =>
   secrets.forEach(({ name }, index) => checkText(name, OBJECT_NAME, [index, 'name'], report));

@@ -1,6 +1,6 @@
+import { elementAt, Path } from '../rules/problem';
 import { Reporter, unresolved } from '../sources/findings';
 import { markerIn } from '../sources/markers';
-import { elementAt, Path } from '../rules/problem';
 
 /** Scripts and other tools' settings have markers of their own. */
 const FREE_TEXT = /^(command|args|annotations|podAnnotations)$/;

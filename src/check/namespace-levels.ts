@@ -3,12 +3,12 @@ import { nearestTo } from './nearest';
 import { PlacedPod, Pool } from './pools';
 import { withListener } from './scale-set/spec';
 import { groupBy } from '../manifests/values';
+import { checkPodSecurity, ENFORCE_LABEL, PodSecurityLevel } from '../rules/pod-security';
+import { formatPath, Path, problemsOf, show } from '../rules/problem';
 import { LEGACY_CONTROLLER } from '../sources/charts/legacy-controller';
 import { SCALE_SET } from '../sources/charts/scale-set';
 import { valueAt } from '../sources/data';
 import { Source } from '../sources/source';
-import { checkPodSecurity, ENFORCE_LABEL, PodSecurityLevel } from '../rules/pod-security';
-import { formatPath, Path, problemsOf, show } from '../rules/problem';
 
 interface Namespace {
   readonly name: unknown;

@@ -6,6 +6,15 @@ import { HINTS } from './object-hints';
 import { checkCreatedMetadata, checkNamespace, checkRunner, checkScaleSetSettings } from './scale-set/spec';
 import { Definitions } from '../crd-gen/generate/inline';
 import { DEFINITIONS } from '../crds';
+import { checkMetadata, checkText, OBJECT_NAME } from '../rules/formats';
+import { checkGaroPool } from '../rules/garo';
+import { checkAutoscaler, checkLegacyPool, checkRunnerSpec, checkSelectorTerms, LEGACY_RULES } from '../rules/legacy';
+import { byCode, Report, show, within } from '../rules/problem';
+import { checkSupported, Use } from '../rules/releases';
+import { checkScaleSetNames } from '../rules/scale-set-rules';
+import { checkValue } from '../rules/schema';
+import { suggest } from '../rules/suggest';
+import { typesWith, WIRE_TYPES } from '../rules/types';
 import { fields, inert, mapOf, TEXT, typed } from '../sources/charts/keys';
 import { SCALE_SET } from '../sources/charts/scale-set';
 import { FileFinding, Reporter } from '../sources/findings';
@@ -15,21 +24,6 @@ import { isRelease, minorOf, releaseOfTag } from '../upstream';
 import * as garo from '../upstream/garo';
 import * as legacy from '../upstream/legacy';
 import * as scaleSet from '../upstream/scale-set';
-import { checkMetadata, checkText, OBJECT_NAME } from '../rules/formats';
-import { checkGaroPool } from '../rules/garo';
-import {
-  checkAutoscaler,
-  checkLegacyPool,
-  checkRunnerSpec,
-  checkSelectorTerms,
-  LEGACY_RULES,
-} from '../rules/legacy';
-import { byCode, Report, show, within } from '../rules/problem';
-import { checkSupported, Use } from '../rules/releases';
-import { checkScaleSetNames } from '../rules/scale-set-rules';
-import { checkValue } from '../rules/schema';
-import { suggest } from '../rules/suggest';
-import { typesWith, WIRE_TYPES } from '../rules/types';
 
 interface KindRules {
   readonly apiVersion: string;

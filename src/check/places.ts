@@ -1,9 +1,9 @@
 import { Definitions } from '../crd-gen/generate/inline';
 import { isMapping } from '../manifests/values';
-import { KeySchema } from '../sources/charts/keys';
 import { formatPath } from '../rules/problem';
 import { Position } from '../rules/schema';
 import { suggest } from '../rules/suggest';
+import { KeySchema } from '../sources/charts/keys';
 
 /** Where a known key stands. */
 interface Place {

@@ -1,5 +1,9 @@
 import { CheckedObject, CheckedRelease } from './checked';
 import * as k8s from '../k8s';
+import { splitLabels } from '../rules/github';
+import { asCompleted } from '../rules/legacy/pod';
+import { statedPodOfRunner, statedPodOfSet } from '../rules/legacy/stated-pod';
+import { Path, problemsOf } from '../rules/problem';
 import { SCALE_SET } from '../sources/charts/scale-set';
 import { Reporter } from '../sources/findings';
 import { isAbsent, isCredential } from '../sources/helm/release';
@@ -7,10 +11,6 @@ import { Source } from '../sources/source';
 import { Family, runnerOf, variableIn } from '../upstream';
 import { REGISTRATION_VARIABLES } from '../upstream/garo';
 import { modeAdditions } from '../upstream/scale-set';
-import { splitLabels } from '../rules/github';
-import { asCompleted } from '../rules/legacy/pod';
-import { statedPodOfRunner, statedPodOfSet } from '../rules/legacy/stated-pod';
-import { Path, problemsOf } from '../rules/problem';
 
 /** A pod that some settings lead to. */
 export interface PlacedPod {

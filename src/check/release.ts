@@ -9,6 +9,10 @@ import { checkScaleSetController } from './controllers/scale-set';
 import { checkKeyFormats } from './key-formats';
 import { checkMarkers } from './markers';
 import { checkScaleSetValues } from './scale-set/values';
+import { checkLabels, checkMetadata } from '../rules/formats';
+import { within } from '../rules/problem';
+import { checkValue } from '../rules/schema';
+import { WIRE_TYPES } from '../rules/types';
 import { ChartName } from '../sources/charts/chart-names';
 import { EXPERIMENTAL, isExperimental } from '../sources/charts/experimental';
 import { SCALE_SET } from '../sources/charts/scale-set';
@@ -16,10 +20,6 @@ import { isBlank, keysOf, overlay, valueAt, withValue } from '../sources/data';
 import { FileFinding, Reporter } from '../sources/findings';
 import { isAbsent, Release, valuesOf } from '../sources/helm/release';
 import { noEffect } from '../sources/remarks';
-import { checkLabels, checkMetadata } from '../rules/formats';
-import { within } from '../rules/problem';
-import { checkValue } from '../rules/schema';
-import { WIRE_TYPES } from '../rules/types';
 
 const RULES: Record<ChartName, (checked: CheckedRelease) => void> = {
   'gha-runner-scale-set': checkScaleSetValues,

@@ -1,12 +1,12 @@
 import { plainValue } from '../manifests/scalars';
-import { KeySchema } from '../sources/charts/keys';
-import { Key, keysOf } from '../sources/data';
-import { Reporter } from '../sources/findings';
-import { isCredential } from '../sources/helm/release';
 import { kindOf, Path, show } from '../rules/problem';
 import { isCredentialName } from '../rules/redact';
 import { choicesFor } from '../rules/schema';
 import { suggestOrList } from '../rules/suggest';
+import { KeySchema } from '../sources/charts/keys';
+import { Key, keysOf } from '../sources/data';
+import { Reporter } from '../sources/findings';
+import { isCredential } from '../sources/helm/release';
 
 /** Helm holds numbers as floats, which Go prints with an exponent from here on. */
 const EXPONENT_FROM = 1e6;

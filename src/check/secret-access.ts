@@ -1,12 +1,12 @@
 import { CheckedRelease } from './checked';
 import { nearestTo } from './nearest';
 import { Pool } from './pools';
+import { show } from '../rules/problem';
 import { LEGACY_CONTROLLER } from '../sources/charts/legacy-controller';
 import { SCALE_SET_CONTROLLER } from '../sources/charts/scale-set-controller';
 import { markerIn } from '../sources/markers';
 import { runnerOf } from '../upstream';
 import { containerModeOf, REQUIRE_CONTAINER_VARIABLE, requiresJobContainer } from '../upstream/scale-set';
-import { show } from '../rules/problem';
 
 /** Warns of credentials within the reach of a Kubernetes-mode runner, which may read every Secret in its namespace. */
 export function checkSecretAccess(pools: Pool[], releases: CheckedRelease[]): void {

@@ -1,9 +1,9 @@
 import { ifReadable } from '../manifests';
 import { textOf } from '../manifests/read';
 import { groupBy } from '../manifests/values';
-import { atLine, FileFinding } from '../sources/findings';
 import { fixForCode, isCode } from '../rules/codes';
 import { show } from '../rules/problem';
+import { atLine, FileFinding } from '../sources/findings';
 
 /** A reason may follow the ids, after ` -- `. */
 const COMMENT = /(?:^|\s)#\s*actions-runners:\s*ignore(-file)?(?=\s|$)(.*)/i;

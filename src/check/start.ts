@@ -5,10 +5,6 @@ import { nearestTo } from './nearest';
 import { Pool } from './pools';
 import * as k8s from '../k8s';
 import { groupBy } from '../manifests/values';
-import { LEGACY_CONTROLLER } from '../sources/charts/legacy-controller';
-import { isKubernetesMode } from '../sources/charts/scale-set';
-import { APP_KEY } from '../upstream';
-import { modeAdditions, withAddedMounts } from '../upstream/scale-set';
 import { parseGitHubUrl } from '../rules/github';
 import { configOf, LegacyPool } from '../rules/legacy';
 import { statedPodOfRunner, statedPodOfSet } from '../rules/legacy/stated-pod';
@@ -23,6 +19,10 @@ import {
   webhookScopeOf,
   withLegacyImages,
 } from '../rules/start';
+import { LEGACY_CONTROLLER } from '../sources/charts/legacy-controller';
+import { isKubernetesMode } from '../sources/charts/scale-set';
+import { APP_KEY } from '../upstream';
+import { modeAdditions, withAddedMounts } from '../upstream/scale-set';
 
 interface Inputs {
   readonly releases: CheckedRelease[];

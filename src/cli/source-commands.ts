@@ -1,8 +1,8 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { conforming } from './conforming';
-import { CHART_NAMES } from '../sources/charts/chart-names';
 import { fixForCode, isCode } from '../rules/codes';
 import { DNS_LABEL, OBJECT_NAME } from '../rules/formats';
+import { CHART_NAMES } from '../sources/charts/chart-names';
 
 const FILES = 'values files, HelmReleases, Applications or manifests; folders of them; or - for standard input';
 

@@ -1,8 +1,8 @@
 import { Cluster } from './cluster';
 import { SECRET } from './kinds';
 import { conditionOf, groupOf, KubeObject, reference } from './objects';
-import { defineKind, EXTERNAL_SECRETS, Kind } from '../upstream';
 import { redact } from '../rules/redact';
+import { defineKind, EXTERNAL_SECRETS, Kind } from '../upstream';
 
 export const INSTALL_OPERATOR = 'Install the External Secrets Operator first, or name an apiVersion that yours serves.';
 

@@ -14,6 +14,7 @@ import { CheckedObject, CheckedRelease } from '../check/checked';
 import { isMadeByController } from '../check/object';
 import { deployedControllers } from '../check/scale-set/fleet';
 import { groupBy } from '../manifests/values';
+import { show } from '../rules/problem';
 import { Chart } from '../sources/charts/chart';
 import { GARO_OPERATOR } from '../sources/charts/garo-operator';
 import { LEGACY_CONTROLLER } from '../sources/charts/legacy-controller';
@@ -21,7 +22,6 @@ import { SCALE_SET } from '../sources/charts/scale-set';
 import { SCALE_SET_CONTROLLER } from '../sources/charts/scale-set-controller';
 import { FileFinding, Reporter } from '../sources/findings';
 import { Source } from '../sources/source';
-import { show } from '../rules/problem';
 
 export interface ConvertOptions {
   /** For objects that name none. */

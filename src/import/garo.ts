@@ -7,6 +7,7 @@ import { accountProps, deploymentName, imageProps, namespaceProps, workloadProps
 import { Call, Declaration } from './program/expression';
 import { CheckedObject, CheckedRelease } from '../check/checked';
 import * as k8s from '../k8s';
+import { GITHUB_COM, splitLabels } from '../rules/github';
 import { selectorLabels, truncated } from '../sources/charts/names';
 import { unless } from '../sources/data';
 import { named, TOKEN_KEY, variableIn } from '../upstream';
@@ -18,7 +19,6 @@ import {
   TAG,
   VARIABLES,
 } from '../upstream/garo';
-import { GITHUB_COM, splitLabels } from '../rules/github';
 
 const EVICTED = VARIABLES.deleteEvictedPods;
 

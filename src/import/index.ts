@@ -5,11 +5,11 @@ import { Program, programOf } from './program/program';
 import { synthesize } from './program/synthesize';
 import { selectInputs } from './select';
 import { withPoolDefaults } from './shorten/pool-defaults';
+import { Code } from '../rules/codes';
+import { describeProblem, Problem, ValidationError } from '../rules/problem';
 import { keysOf } from '../sources/data';
 import { FileFinding, inOrder } from '../sources/findings';
 import { Inputs, readInputs, ReadOptions } from '../sources/read';
-import { Code } from '../rules/codes';
-import { describeProblem, Problem, ValidationError } from '../rules/problem';
 
 /** How a legacy or garo pool is wired up means nothing once it is a scale set. */
 const WIRING: (Code | undefined)[] = ['no-registration', 'dead-trigger', 'fixed-replicas', 'os-label'];

@@ -1,7 +1,7 @@
 import { HiddenInput } from './inputs';
 import { messageOf } from './secrets';
-import { DEFAULT_VERSION } from '../upstream/scale-set';
 import { ValidationError } from '../rules/problem';
+import { DEFAULT_VERSION } from '../upstream/scale-set';
 
 /** Stands for leaving the prop out, the last resort: nothing then shows which fields it would have set. */
 const OMITTED = [undefined];

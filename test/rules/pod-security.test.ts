@@ -1,6 +1,6 @@
-import { overlay } from '../../src/sources/data';
 import { checkPodSecurity, ENFORCE_LABEL } from '../../src/rules/pod-security';
 import { problemsOf } from '../../src/rules/problem';
+import { overlay } from '../../src/sources/data';
 import { useControlPlane } from '../support/control-plane';
 import { describeWith } from '../support/needs';
 

@@ -1,8 +1,4 @@
 import { checkImage, checkMounts, checkWorkload, EXITS, REFUSED } from './workload';
-import { valueAt } from '../../sources/data';
-import { missingCredential } from '../../sources/remarks';
-import { APP_KEYS, TOKEN_KEY } from '../../upstream';
-import { CREDENTIAL_KEYS, CREDENTIALS, EVENT_PORT, SIGNATURE_KEY, SIGNATURE_VARIABLE } from '../../upstream/legacy';
 import { checkCaBundle } from '../../rules/certificates';
 import {
   checkBudget,
@@ -17,6 +13,10 @@ import { checkText, IMAGE } from '../../rules/formats';
 import { Report, within } from '../../rules/problem';
 import { checkValue } from '../../rules/schema';
 import { WIRE_TYPES } from '../../rules/types';
+import { valueAt } from '../../sources/data';
+import { missingCredential } from '../../sources/remarks';
+import { APP_KEYS, TOKEN_KEY } from '../../upstream';
+import { CREDENTIAL_KEYS, CREDENTIALS, EVENT_PORT, SIGNATURE_KEY, SIGNATURE_VARIABLE } from '../../upstream/legacy';
 import { CheckedRelease } from '../checked';
 import { checkInlineCredentials } from '../credentials';
 

@@ -1,6 +1,4 @@
 import { checkImage, checkMounts, checkWorkload, EXITS } from './workload';
-import { isBlank, valueAt } from '../../sources/data';
-import { DEFAULT_VERSION, OFF, VERSION_LABEL } from '../../upstream/scale-set';
 import {
   checkFloatingImage,
   checkLabelPrefixes,
@@ -10,6 +8,8 @@ import {
 } from '../../rules/controller-rules';
 import { checkText } from '../../rules/formats';
 import { checkNotReserved } from '../../rules/reserved-labels';
+import { isBlank, valueAt } from '../../sources/data';
+import { DEFAULT_VERSION, OFF, VERSION_LABEL } from '../../upstream/scale-set';
 import { CheckedRelease, NOT_RENDERED } from '../checked';
 
 export function checkScaleSetController(checked: CheckedRelease): void {

@@ -1,4 +1,5 @@
 import { groupBy } from '../../manifests/values';
+import { show } from '../../rules/problem';
 import { Chart } from '../../sources/charts/chart';
 import { GARO_OPERATOR } from '../../sources/charts/garo-operator';
 import { LEGACY_CONTROLLER } from '../../sources/charts/legacy-controller';
@@ -6,7 +7,6 @@ import { SCALE_SET_CONTROLLER } from '../../sources/charts/scale-set-controller'
 import { markerIn } from '../../sources/markers';
 import { deploymentOf } from '../../sources/source';
 import { Family } from '../../upstream';
-import { show } from '../../rules/problem';
 import { CheckedRelease } from '../checked';
 import { Pool } from '../pools';
 

@@ -1,10 +1,10 @@
 import * as k8s from '../../k8s';
-import { selectorLabels } from '../../sources/charts/names';
-import { Reporter } from '../../sources/findings';
-import { named } from '../../upstream';
 import { checkControllerName, checkOwnAccount } from '../../rules/controller-rules';
 import { checkText, IMAGE, OBJECT_NAME } from '../../rules/formats';
 import { elementAt, show } from '../../rules/problem';
+import { selectorLabels } from '../../sources/charts/names';
+import { Reporter } from '../../sources/findings';
+import { named } from '../../upstream';
 import { CheckedRelease, POD_REFUSED } from '../checked';
 
 export const EXITS = 'the controller exits at its start';

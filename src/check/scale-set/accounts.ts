@@ -1,5 +1,6 @@
 import { deployedControllers } from './fleet';
 import { groupBy } from '../../manifests/values';
+import { show } from '../../rules/problem';
 import { controllerAccountName } from '../../sources/charts/names';
 import { SCALE_SET } from '../../sources/charts/scale-set';
 import { SCALE_SET_CONTROLLER } from '../../sources/charts/scale-set-controller';
@@ -8,7 +9,6 @@ import { Reporter } from '../../sources/findings';
 import { markerIn } from '../../sources/markers';
 import { Source } from '../../sources/source';
 import { CLEANUP } from '../../upstream/scale-set';
-import { show } from '../../rules/problem';
 import { CheckedObject, CheckedRelease } from '../checked';
 
 /** What is left out is not known, and fits anything. */

@@ -1,8 +1,8 @@
-import { isBlank } from '../../sources/data';
-import { Reporter } from '../../sources/findings';
 import { checkVault } from '../../rules/credentials';
 import { checkText, DATA_KEY, OBJECT_NAME } from '../../rules/formats';
 import { SCALE_SET_RULES } from '../../rules/scale-set-rules';
+import { isBlank } from '../../sources/data';
+import { Reporter } from '../../sources/findings';
 import { CheckedRelease, NOT_RENDERED } from '../checked';
 
 type Values = CheckedRelease['values'];

@@ -1,14 +1,14 @@
 import { isForWindows } from './spec';
 import * as k8s from '../../k8s';
+import { byCode, elementAt, show } from '../../rules/problem';
+import { checkHookToken } from '../../rules/scale-set-rules';
+import { checkValue } from '../../rules/schema';
+import { WIRE_TYPES } from '../../rules/types';
 import { hasWorkVolume, isKubernetesMode } from '../../sources/charts/scale-set';
 import { isBlank } from '../../sources/data';
 import { missing } from '../../sources/remarks';
 import { named, RUNNER_USER } from '../../upstream';
 import { modeAdditions, RUNNER_IMAGE, tlsAdditions, withAddedMounts } from '../../upstream/scale-set';
-import { byCode, elementAt, show } from '../../rules/problem';
-import { checkHookToken } from '../../rules/scale-set-rules';
-import { checkValue } from '../../rules/schema';
-import { WIRE_TYPES } from '../../rules/types';
 import { CheckedRelease, POD_REFUSED } from '../checked';
 
 const CLAIM = 'containerMode.kubernetesModeWorkVolumeClaim';

@@ -1,10 +1,10 @@
+import { show } from '../../rules/problem';
 import { SCALE_SET } from '../../sources/charts/scale-set';
 import { SCALE_SET_CONTROLLER } from '../../sources/charts/scale-set-controller';
 import { Remark } from '../../sources/findings';
 import { Source } from '../../sources/source';
 import { minorOf, named, releaseOfImage, releaseOfTag } from '../../upstream';
 import { CONTAINER, DEFAULT_VERSION, deletesPool, PART_OF, VERSION_LABEL } from '../../upstream/scale-set';
-import { show } from '../../rules/problem';
 import { CheckedObject, CheckedRelease } from '../checked';
 
 const DELETES = 'the controller deletes every pool of another version';

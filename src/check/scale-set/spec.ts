@@ -1,10 +1,5 @@
 import { checkConnection } from './connection';
 import * as k8s from '../../k8s';
-import { isBlank, Where } from '../../sources/data';
-import { Reporter } from '../../sources/findings';
-import { missing } from '../../sources/remarks';
-import { knownImageOf, named } from '../../upstream';
-import { RUNNER_IMAGE, RUNNER_SCRIPT } from '../../upstream/scale-set';
 import { checkRange, checkText, DNS_LABEL, OBJECT_NAME } from '../../rules/formats';
 import { parseGitHubUrl } from '../../rules/github';
 import { checkPodTemplate } from '../../rules/pod-template-rules';
@@ -19,6 +14,11 @@ import {
 } from '../../rules/scale-set-rules';
 import { checkValue } from '../../rules/schema';
 import { typesWith } from '../../rules/types';
+import { isBlank, Where } from '../../sources/data';
+import { Reporter } from '../../sources/findings';
+import { missing } from '../../sources/remarks';
+import { knownImageOf, named } from '../../upstream';
+import { RUNNER_IMAGE, RUNNER_SCRIPT } from '../../upstream/scale-set';
 import { CheckedRelease, POD_REFUSED } from '../checked';
 
 const TYPES = typesWith({}, SCALE_SET_RULES);

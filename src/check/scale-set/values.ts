@@ -1,5 +1,9 @@
 import { checkContainerMode, renderedPod } from './container-modes';
 import { checkCreatedMetadata, checkNamespace, checkRunner, checkScaleSetSettings } from './spec';
+import { checkText, LABEL_VALUE, OBJECT_NAME } from '../../rules/formats';
+import { show } from '../../rules/problem';
+import { checkSupported, Use } from '../../rules/releases';
+import { checkScaleSetNames } from '../../rules/scale-set-rules';
 import { isKubernetesMode } from '../../sources/charts/scale-set';
 import { tooLong, missingCredential, noEffect } from '../../sources/remarks';
 import { APP_KEY, APP_KEYS, CLIENT_ID, TOKEN_KEY } from '../../upstream';
@@ -10,10 +14,6 @@ import {
   NEED_ANNOTATIONS,
   PART_OF,
 } from '../../upstream/scale-set';
-import { checkText, LABEL_VALUE, OBJECT_NAME } from '../../rules/formats';
-import { show } from '../../rules/problem';
-import { checkSupported, Use } from '../../rules/releases';
-import { checkScaleSetNames } from '../../rules/scale-set-rules';
 import { CheckedRelease, NOT_RENDERED } from '../checked';
 import { checkInlineCredentials } from '../credentials';
 

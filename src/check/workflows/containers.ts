@@ -1,9 +1,9 @@
 import * as k8s from '../../k8s';
+import { Path, show } from '../../rules/problem';
 import { Remark } from '../../sources/findings';
 import { Job } from '../../sources/workflows/jobs';
 import { allContainers, runnerOf, variableIn } from '../../upstream';
 import { HOOK_VARIABLE, requiresJobContainer } from '../../upstream/scale-set';
-import { Path, show } from '../../rules/problem';
 import { Pool } from '../pools';
 
 export interface JobProblem {

@@ -1,10 +1,10 @@
 import { Candidates, candidatesOf, checkContainers, JobProblem } from './containers';
 import { explainUnserved, mayServe, serves, Target, targetOf } from './labels';
 import { getOrAdd } from '../../manifests/values';
+import { formatPath } from '../../rules/problem';
 import { FileFinding, Remark, Reporter } from '../../sources/findings';
 import { Source } from '../../sources/source';
 import { Job, jobsOf } from '../../sources/workflows/jobs';
-import { formatPath } from '../../rules/problem';
 import { Pool } from '../pools';
 
 /** Where the jobs with one `runs-on` go. */

@@ -1,9 +1,9 @@
+import { show } from '../../rules/problem';
+import { editDistance, suggest } from '../../rules/suggest';
 import { Remark } from '../../sources/findings';
 import { markerIn } from '../../sources/markers';
 import { Job } from '../../sources/workflows/jobs';
 import { osOf } from '../../upstream';
-import { show } from '../../rules/problem';
-import { editDistance, suggest } from '../../rules/suggest';
 import { Pool } from '../pools';
 
 /** A pool as GitHub sees it. Labels and groups are in lower case, since GitHub ignores their case. */

@@ -1,8 +1,8 @@
 import { isAbsolute, relative, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describeFinding, formatFinding } from './findings';
-import { FileFinding } from '../../sources/findings';
 import { CODES } from '../../rules/codes';
+import { FileFinding } from '../../sources/findings';
 
 export interface Outcome {
   readonly files: number;

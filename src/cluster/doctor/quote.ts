@@ -1,5 +1,5 @@
-import { NUMERIC_ID } from '../../upstream';
 import { redact } from '../../rules/redact';
+import { NUMERIC_ID } from '../../upstream';
 import { valuesOf } from '../credentials';
 import { KubeObject } from '../objects';
 

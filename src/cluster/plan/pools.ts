@@ -1,9 +1,9 @@
 import { Outcome, Pair } from './model';
 import { isRenamed, reasonsOf } from './pool-reasons';
 import { objectOf, Sides } from './sides';
+import { redact } from '../../rules/redact';
 import { ChangedPool, ChangeRules, Effect, EFFECTS, FACTS, JobFate, releaseOfTag, waitsForJob } from '../../upstream';
 import { deletesPool, READ_AT_CREATION, VERSION_LABEL } from '../../upstream/scale-set';
-import { redact } from '../../rules/redact';
 import { unique } from '../collections';
 import { flag } from '../controllers';
 import { allows, Rule } from '../grants';

@@ -1,7 +1,7 @@
 import { getOrAdd, isMapping } from '../../manifests/values';
+import { holdsCredential, isNamedCredential, redact } from '../../rules/redact';
 import { Difference } from '../../upstream';
 import { VALUES_HASH_ANNOTATION, VERSION_LABEL } from '../../upstream/scale-set';
-import { holdsCredential, isNamedCredential, redact } from '../../rules/redact';
 import { unique } from '../collections';
 import { valuesOf } from '../credentials';
 import { familyOf, SECRET } from '../kinds';

@@ -1,7 +1,7 @@
 import type { Container, PodSpec } from '../../k8s';
+import { shorthandFields } from '../../rules/legacy/stated-pod';
 import { DIND_IMAGE, named } from '../../upstream';
 import { FLAGS, hasDockerSidecar, RUNNER_IMAGE } from '../../upstream/legacy';
-import { shorthandFields } from '../../rules/legacy/stated-pod';
 import { Controller, flag } from '../controllers';
 import { nameLabelOf, RUNNER, RUNNER_SET } from '../kinds';
 import { isA, KubeObject, Template } from '../objects';

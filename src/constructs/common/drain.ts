@@ -5,8 +5,8 @@ import { PodTemplate } from './pod-template';
 import { PoolSettings } from './pool-settings';
 import { withContainer } from './with-container';
 import * as k8s from '../../k8s';
-import { knownImageOf, LISTENER_PROCESS, named, runnerOf, TRAP_SIGNALS, WORKER_PROCESS } from '../../upstream';
 import { Reports } from '../../rules/start';
+import { knownImageOf, LISTENER_PROCESS, named, runnerOf, TRAP_SIGNALS, WORKER_PROCESS } from '../../upstream';
 
 /** As long as GitHub lets a job run, unless its workflow says otherwise. */
 const DEFAULT_MINUTES = 360;

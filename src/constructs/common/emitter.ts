@@ -4,8 +4,8 @@ import { unlessEmpty } from './plain';
 import { saveSecretsPrivately } from './private-output';
 import { ResourceMeta } from '../../apis/resource';
 import * as k8s from '../../k8s';
-import { RBAC } from '../../upstream';
 import { holdsToken } from '../../rules/tokens';
+import { RBAC } from '../../upstream';
 
 /** Metadata for one object, on top of what its construct gives them all. */
 export interface Meta extends ResourceMeta {

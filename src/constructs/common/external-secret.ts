@@ -1,10 +1,10 @@
 import { Emitter, MANAGED_BY } from './emitter';
 import { keptForRunners } from './gitops';
-import { APP_KEY, CredentialRules, EXTERNAL_SECRETS, TOKEN_KEY } from '../../upstream';
 import { checkDuration } from '../../rules/duration';
 import { checkText, OBJECT_NAME } from '../../rules/formats';
 import { Report } from '../../rules/problem';
 import { holdsCredential } from '../../rules/redact';
+import { APP_KEY, CredentialRules, EXTERNAL_SECRETS, TOKEN_KEY } from '../../upstream';
 
 /** Where one value is in a secret manager. */
 export interface RemoteValue {

@@ -2,12 +2,12 @@ import { COMMON_TYPES } from './checks';
 import { Emitter } from './emitter';
 import { addExternalSecret, checkExternalSecret, ExternalSecretOptions, SecretTarget } from './external-secret';
 import { AzureKeyVaultConfig, ProxyConfig } from '../../apis/scale-set';
-import { APP_KEY, BASIC_KEY, CredentialRules, SYNCED_SUFFIX, TOKEN_KEY } from '../../upstream';
-import { CREDENTIALS } from '../../upstream/scale-set';
 import { checkApp, checkFilled, checkToken, checkVault } from '../../rules/credentials';
 import { checkText, OBJECT_NAME } from '../../rules/formats';
 import { kindOf, Report, within } from '../../rules/problem';
 import { checkValue, markAs, Rule } from '../../rules/schema';
+import { APP_KEY, BASIC_KEY, CredentialRules, SYNCED_SUFFIX, TOKEN_KEY } from '../../upstream';
+import { CREDENTIALS } from '../../upstream/scale-set';
 
 /** The credentials of a GitHub App. */
 export interface GitHubAppOptions {

@@ -1,8 +1,8 @@
 import { mergeFields, withoutUnset } from './merge';
 import { PodTemplate } from './pod-template';
 import * as k8s from '../../k8s';
-import { numericUserOf } from '../../upstream';
 import { STANDARD_RESOURCES } from '../../rules/resources';
+import { numericUserOf } from '../../upstream';
 
 /**
  * Gives the generated init containers of these names what `main` has and they lack, so that a quota, a policy or a node

@@ -7,9 +7,9 @@ import { PodTemplate } from './pod-template';
 import { PoolSettings } from './pool-settings';
 import { withContainer } from './with-container';
 import * as k8s from '../../k8s';
+import { JOB_CONTAINER } from '../../rules/container-rules';
 import { named } from '../../upstream';
 import { HOOK_TEMPLATE, HOOK_VARIABLE, SCHEDULER_VARIABLE } from '../../upstream/scale-set';
-import { JOB_CONTAINER } from '../../rules/container-rules';
 
 const PATH = '/etc/arc/container-hook.js';
 const UPSTREAM_VARIABLE = 'RUNNER_UPSTREAM_CONTAINER_HOOK';

@@ -2,8 +2,8 @@ import { afterReferences } from './env-order';
 import { sortedCopy, unlessEmpty } from './plain';
 import { PodTemplate } from './pod-template';
 import * as k8s from '../../k8s';
-import { allContainers } from '../../upstream';
 import { isMarked } from '../../rules/schema';
+import { allContainers } from '../../upstream';
 
 type Fields = Record<string, any>;
 type KeysOf = (element: any) => unknown[];

@@ -3,10 +3,10 @@ import { checkCidr } from './cidr';
 import { PodTemplate } from './pod-template';
 import { NetworkDestination, NetworkIsolation } from './pool-settings';
 import { ProxyConfig } from '../../apis/scale-set';
-import { allContainers } from '../../upstream';
 import { checkLabels, checkText, DNS_LABEL, keysSet } from '../../rules/formats';
 import { Report, show, within } from '../../rules/problem';
 import { holdsToken } from '../../rules/tokens';
+import { allContainers } from '../../upstream';
 
 const LISTS = ['apiServer', 'githubServer', 'proxy', 'registryMirrors', 'cloudIdentity', 'allow'] as const;
 

@@ -8,11 +8,11 @@ import { warnOfUnknownRelease } from './unknown-release';
 import { ResourceMeta } from '../../apis/resource';
 import { slimCrd } from '../../crd-gen/slim';
 import { CRD_HEADROOM, CrdGroup, crdsOf } from '../../crds';
-import { FACTS } from '../../upstream';
-import { crdsServe } from '../../upstream/scale-set';
 import { checkMetadata } from '../../rules/formats';
 import { Report, show } from '../../rules/problem';
 import { checkCrdVersion } from '../../rules/releases';
+import { FACTS } from '../../upstream';
+import { crdsServe } from '../../upstream/scale-set';
 
 /** How Argo CD treats the CRDs. */
 export interface ArgoCdOptions {

@@ -1,5 +1,6 @@
 import { GaroRunnerPoolProps } from './props';
 import * as k8s from '../../k8s';
+import { GITHUB_COM } from '../../rules/github';
 import {
   COPY_EXTERNALS,
   EXTERNALS_FOLDER,
@@ -12,7 +13,6 @@ import {
 } from '../../upstream';
 import { REGISTRATION_VARIABLES, registrationSecretOf, RUNNER_IMAGE, TEMPLATE_HASH_LABEL } from '../../upstream/garo';
 import { RUNNER_SCRIPT } from '../../upstream/scale-set';
-import { GITHUB_COM } from '../../rules/github';
 import { DindOptions, PodTemplate } from '../common';
 import { daemonChanges, daemonFlags, daemonImageOf, runnerUserOf } from '../common/docker-daemon';
 import { withDrain } from '../common/drain';

@@ -1,9 +1,9 @@
 import { LegacyPoolProps } from './pool-props';
 import { RUNNER_DEFAULTS } from './start-checks';
 import * as legacy from '../../apis/legacy';
-import { runnerUserIn } from '../../upstream/legacy';
 import { keysSet } from '../../rules/formats';
 import { Report, within } from '../../rules/problem';
+import { runnerUserIn } from '../../upstream/legacy';
 import { ContainerMode, PodTemplate } from '../common';
 import { claimOf } from '../common/container-mode';
 import { flags } from '../common/deployment';

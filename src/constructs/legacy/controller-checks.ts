@@ -2,8 +2,6 @@ import { LegacyControllerProps } from './controller-props';
 import { CONTROLLER_AUTH } from './credentials';
 import { METRICS_PORT, ProcessOptions } from './process';
 import { Server } from './server';
-import { variableIn, selects } from '../../upstream';
-import { EVENT_PORT, SIGNATURE_VARIABLE } from '../../upstream/legacy';
 import {
   checkEnterpriseServer,
   checkLeaderElection,
@@ -15,6 +13,8 @@ import { checkDuration } from '../../rules/duration';
 import { checkIngress, checkService } from '../../rules/exposure-rules';
 import { checkText, checkTexts, DNS_LABEL, HTTP_URL, IMAGE, OBJECT_NAME } from '../../rules/formats';
 import { Report, within } from '../../rules/problem';
+import { variableIn, selects } from '../../upstream';
+import { EVENT_PORT, SIGNATURE_VARIABLE } from '../../upstream/legacy';
 import { checkAuthSecret, checkControllerProps, isInline } from '../common/controller';
 import { checkServiceMonitor } from '../common/monitors';
 import { mainContainerOf } from '../common/pod-props';

@@ -13,6 +13,9 @@ import { validateStart } from './start-checks';
 import { LEGACY_TYPES } from './types';
 import * as legacy from '../../apis/legacy';
 import * as k8s from '../../k8s';
+import { checkLegacyPool, LegacyPool, matchesJobLabels } from '../../rules/legacy';
+import { Report, within } from '../../rules/problem';
+import { checkThen } from '../../rules/schema';
 import {
   API_VERSION,
   AUTOSCALER,
@@ -21,9 +24,6 @@ import {
   REPORT_STATUS,
   SERVER_KEYS,
 } from '../../upstream/legacy';
-import { checkLegacyPool, LegacyPool, matchesJobLabels } from '../../rules/legacy';
-import { Report, within } from '../../rules/problem';
-import { checkThen } from '../../rules/schema';
 import { admitPods } from '../common/admission';
 import { validate, validateProps } from '../common/checks';
 import { clusterOf } from '../common/cluster-chart';

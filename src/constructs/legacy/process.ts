@@ -1,8 +1,8 @@
 import { LegacyControllerProps } from './controller-props';
 import { LegacyMetrics } from './server-props';
 import * as k8s from '../../k8s';
-import { FLAGS, METRICS_PROXY, PROXIED_PORT, REPOSITORY, SERVER_VARIABLE, TAG } from '../../upstream/legacy';
 import { Path } from '../../rules/problem';
+import { FLAGS, METRICS_PROXY, PROXIED_PORT, REPOSITORY, SERVER_VARIABLE, TAG } from '../../upstream/legacy';
 import { PodProps } from '../common';
 import { addDeployment, credentialsAnnotation, flags } from '../common/deployment';
 import { addBudget, DisruptionBudget } from '../common/disruption-budget';

@@ -1,7 +1,7 @@
 import { LegacyPoolProps } from './pool-props';
 import * as k8s from '../../k8s';
-import { NAME_LABEL } from '../../upstream/legacy';
 import { LegacyPool } from '../../rules/legacy';
+import { NAME_LABEL } from '../../upstream/legacy';
 import { PLAIN_JOB_POD, Tenant } from '../common/admission';
 import { JobPods } from '../common/job-access';
 import { mergeTemplates } from '../common/merge';

@@ -1,8 +1,8 @@
-import { SIGNATURE_KEY } from '../../upstream/legacy';
 import { checkFilled } from '../../rules/credentials';
 import { checkText, DATA_KEY, OBJECT_NAME } from '../../rules/formats';
 import { Report, within } from '../../rules/problem';
 import { markAs } from '../../rules/schema';
+import { SIGNATURE_KEY } from '../../upstream/legacy';
 
 /**
  * The secret with which GitHub signs its events. Without one, anybody could scale the pools.

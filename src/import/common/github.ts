@@ -1,8 +1,8 @@
+import { GITHUB_COM, GitHubTarget, originOf } from '../../rules/github';
 import { unless } from '../../sources/data';
 import { ABSENT_VALUE } from '../../sources/helm/release';
 import { markerIn } from '../../sources/markers';
 import { CLIENT_ID, NUMERIC_ID } from '../../upstream';
-import { GITHUB_COM, GitHubTarget, originOf } from '../../rules/github';
 import { Call, Credential } from '../program/expression';
 
 export function scopeOf({ serverUrl, enterprise, organization, repository }: GitHubTarget): Call {

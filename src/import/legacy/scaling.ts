@@ -1,7 +1,7 @@
 import * as legacy from '../../apis/legacy';
 import { CheckedObject } from '../../check/checked';
-import { compact, unless } from '../../sources/data';
 import { PERCENTAGE_BUSY, QUEUED_RUNS } from '../../rules/legacy';
+import { compact, unless } from '../../sources/data';
 import { ownMetadata } from '../common/metadata';
 import { TrackedValues } from '../common/tracked-values';
 import { Call } from '../program/expression';

@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as k8s from '../../k8s';
+import { show } from '../../rules/problem';
 import { CREDENTIAL_KEYS } from '../../sources/charts/keys';
 import { LEGACY_CONTROLLER } from '../../sources/charts/legacy-controller';
 import { selectorLabels, truncated } from '../../sources/charts/names';
 import { compact, unless } from '../../sources/data';
 import { named } from '../../upstream';
 import { SERVERS, SIGNATURE_KEY, SIGNATURE_VARIABLE } from '../../upstream/legacy';
-import { show } from '../../rules/problem';
 import { credential, inlineAuth, secretAuth } from '../common/github';
 import { envList, ifChanged } from '../common/pod';
 import { TrackedValues } from '../common/tracked-values';

@@ -1,8 +1,8 @@
 import { ListenerMetrics } from '../../apis/scale-set';
-import { compact } from '../../sources/data';
-import { DROPPED_FROM_LISTENER, LISTENER_METRICS } from '../../upstream/scale-set';
 import { problemsOf } from '../../rules/problem';
 import { SCALE_SET_RULES } from '../../rules/scale-set-rules';
+import { compact } from '../../sources/data';
+import { DROPPED_FROM_LISTENER, LISTENER_METRICS } from '../../upstream/scale-set';
 import { ifChanged, Pod, withContainer, without } from '../common/pod';
 
 /** Without the stub that the CRD demands, and the fields that the controller never copies. */

@@ -2,6 +2,8 @@ import { isSame, Props, tryPool } from './trial';
 import { mergeTemplates } from '../../constructs/common/merge';
 import { templateOf } from '../../constructs/common/pod-props';
 import * as k8s from '../../k8s';
+import { problemsOf } from '../../rules/problem';
+import { checkHookRights } from '../../rules/start';
 import { unless } from '../../sources/data';
 import { Reporter } from '../../sources/findings';
 import { allContainers, named } from '../../upstream';
@@ -14,8 +16,6 @@ import {
   RUNNER_IMAGE,
   RUNNER_SCRIPT,
 } from '../../upstream/scale-set';
-import { problemsOf } from '../../rules/problem';
-import { checkHookRights } from '../../rules/start';
 import { dindOptions } from '../common/daemon';
 import { withoutAdditions } from '../common/fold';
 import { Pod, podProps, withContainer, without } from '../common/pod';

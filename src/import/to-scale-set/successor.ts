@@ -1,10 +1,10 @@
 import { CheckedObject } from '../../check/checked';
 import { nameFromId } from '../../constructs/common/names';
+import { GitHubTarget } from '../../rules/github';
+import { show } from '../../rules/problem';
 import { unless } from '../../sources/data';
 import { Reporter } from '../../sources/findings';
 import { RUNNER_IMAGE, RUNNER_SCRIPT } from '../../upstream/scale-set';
-import { GitHubTarget } from '../../rules/github';
-import { show } from '../../rules/problem';
 import { AppBuilder, SHORTEST_NAME_LIMIT } from '../common/app-builder';
 import { scopeOf, secretAuth } from '../common/github';
 import { ownMetadata } from '../common/metadata';

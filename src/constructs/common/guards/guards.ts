@@ -2,6 +2,7 @@ import { Chart } from 'cdk8s';
 import { Construct, DependencyGroup, IConstruct } from 'constructs';
 import { GuardedController } from './controller';
 import { inNamespaces, matching, Policy, policySpecOf } from './policy';
+import { Report, show } from '../../../rules/problem';
 import {
   ADMISSION_POLICY,
   FACTS,
@@ -11,7 +12,6 @@ import {
   kubernetesMinorOf,
   POLICY_BINDING,
 } from '../../../upstream';
-import { Report, show } from '../../../rules/problem';
 import { validate } from '../checks';
 import { Records, recordsOf } from '../claims';
 import { Emitter } from '../emitter';

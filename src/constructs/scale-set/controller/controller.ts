@@ -9,6 +9,10 @@ import { addMonitoring, checkMonitoring } from './monitoring';
 import { PoolTeam, ScaleSetControllerAttributes, ScaleSetControllerProps } from './props';
 import { addControllerRights } from './rbac';
 import { addTeam, checkTeam } from './teams';
+import { checkText, checkUnique, DNS_LABEL } from '../../../rules/formats';
+import { Report, show, within } from '../../../rules/problem';
+import { checkVersion } from '../../../rules/releases';
+import { checkNotReserved } from '../../../rules/reserved-labels';
 import { compareVersions } from '../../../upstream';
 import {
   CONTAINER,
@@ -20,10 +24,6 @@ import {
   PART_OF,
   VERSION_LABEL,
 } from '../../../upstream/scale-set';
-import { checkText, checkUnique, DNS_LABEL } from '../../../rules/formats';
-import { Report, show, within } from '../../../rules/problem';
-import { checkVersion } from '../../../rules/releases';
-import { checkNotReserved } from '../../../rules/reserved-labels';
 import { admitPods } from '../../common/admission';
 import { validate, validateProps } from '../../common/checks';
 import { addFoundation, checkControllerProps } from '../../common/controller';

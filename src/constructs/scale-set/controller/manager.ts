@@ -1,5 +1,16 @@
 import { ScaleSetControllerProps } from './props';
 import * as k8s from '../../../k8s';
+import {
+  checkFloatingImage,
+  checkLabelPrefixes,
+  checkListenAddresses,
+  portOf,
+  URL_PATH,
+} from '../../../rules/controller-rules';
+import { checkText } from '../../../rules/formats';
+import { Report, show, within } from '../../../rules/problem';
+import { checkSupported, Use } from '../../../rules/releases';
+import { holdsToken } from '../../../rules/tokens';
 import { releaseOfTag, tagOf } from '../../../upstream';
 import {
   CONTAINER,
@@ -14,17 +25,6 @@ import {
   Setting,
   SETTINGS,
 } from '../../../upstream/scale-set';
-import {
-  checkFloatingImage,
-  checkLabelPrefixes,
-  checkListenAddresses,
-  portOf,
-  URL_PATH,
-} from '../../../rules/controller-rules';
-import { checkText } from '../../../rules/formats';
-import { Report, show, within } from '../../../rules/problem';
-import { checkSupported, Use } from '../../../rules/releases';
-import { holdsToken } from '../../../rules/tokens';
 import { flags } from '../../common/deployment';
 import { inRegistry } from '../../common/names';
 import { unlessEmpty } from '../../common/plain';

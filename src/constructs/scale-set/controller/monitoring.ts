@@ -2,9 +2,9 @@ import { addAlerts, checkAlerts } from './alerts';
 import { addDashboard } from './dashboard';
 import { ScaleSetMetrics } from './props';
 import { POOL_RELABELINGS } from './queries';
-import { DEFAULT_METRICS, LISTENER_LABELS } from '../../../upstream/scale-set';
 import { checkMetadata, checkText, DNS_LABEL } from '../../../rules/formats';
 import { Report, within } from '../../../rules/problem';
+import { DEFAULT_METRICS, LISTENER_LABELS } from '../../../upstream/scale-set';
 import { Emitter } from '../../common/emitter';
 import { addPodMonitor, checkMonitor } from '../../common/monitors';
 

@@ -1,9 +1,9 @@
 import { PoolTeam, ScaleSetControllerProps } from './props';
 import * as k8s from '../../../k8s';
-import { ALL_VERBS, EXTERNAL_SECRETS, FACTS, hookRules, plurals, RBAC, READ, rule } from '../../../upstream';
-import { GROUP, MANAGER_RULES } from '../../../upstream/scale-set';
 import { checkText, DNS_LABEL, OBJECT_NAME } from '../../../rules/formats';
 import { Report, show } from '../../../rules/problem';
+import { ALL_VERBS, EXTERNAL_SECRETS, FACTS, hookRules, plurals, RBAC, READ, rule } from '../../../upstream';
+import { GROUP, MANAGER_RULES } from '../../../upstream/scale-set';
 import { limitNamespace } from '../../common/admission';
 import { account, Emitter } from '../../common/emitter';
 import { addNamespace } from '../../common/namespace';

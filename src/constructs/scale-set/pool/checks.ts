@@ -5,14 +5,6 @@ import { givenRunner, Pool, RUNNER } from './pool';
 import { RunnerScaleSetOptions } from './props';
 import { checkSchedule } from './schedule';
 import { checkSecretAccess } from './secret-access';
-import { APP_KEY, CLIENT_ID, named } from '../../../upstream';
-import {
-  CREATED_OBJECTS,
-  LONGEST_NAME,
-  LONGEST_NAME_WITH_JOB_PODS,
-  POOL_SETTINGS,
-  WORK_MOUNT,
-} from '../../../upstream/scale-set';
 import {
   checkMetadata,
   checkText,
@@ -26,6 +18,14 @@ import { Report, show, within } from '../../../rules/problem';
 import { checkSupported, Use } from '../../../rules/releases';
 import { checkNotReserved } from '../../../rules/reserved-labels';
 import { checkRunnerLimits, checkScaleSetNames, scaleSetKey } from '../../../rules/scale-set-rules';
+import { APP_KEY, CLIENT_ID, named } from '../../../upstream';
+import {
+  CREATED_OBJECTS,
+  LONGEST_NAME,
+  LONGEST_NAME_WITH_JOB_PODS,
+  POOL_SETTINGS,
+  WORK_MOUNT,
+} from '../../../upstream/scale-set';
 import { claim } from '../../common/claims';
 import { checkSameCluster, clusterOf } from '../../common/cluster-chart';
 import { checkIsolation } from '../../common/network-needs';

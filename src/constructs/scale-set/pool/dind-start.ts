@@ -1,8 +1,8 @@
 import { canHaveStartScript, givenRunner, hasNativeSidecars, Pool, RUNNER } from './pool';
 import * as k8s from '../../../k8s';
+import { containersOf } from '../../../rules/pod-rules';
 import { COPY_EXTERNALS, externalsCopier, WORKER_PROCESS } from '../../../upstream';
 import { SOCKET_MOUNT, AS_SIDECAR, RUNNER_SCRIPT } from '../../../upstream/scale-set';
-import { containersOf } from '../../../rules/pod-rules';
 import { COPY_MOUNT, COPY_NOW, PUT_FIRST_ON_PATH } from '../../common/docker-command';
 import { DaemonNames, ROOTLESS_FOLDER } from '../../common/docker-daemon';
 import { PodTemplate } from '../../common/pod-template';

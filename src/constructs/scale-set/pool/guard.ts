@@ -1,11 +1,11 @@
 import { completeListenerPod } from './listener';
 import { forKubernetesOf, Pool } from './pool';
 import { definitionsOf } from '../../../crds';
-import { crdShapeOf, VERSION_LABEL } from '../../../upstream/scale-set';
 import { within } from '../../../rules/problem';
 import { checkVersionLabel } from '../../../rules/reserved-labels';
 import { checkRunnerLimits } from '../../../rules/scale-set-rules';
 import { checkValue } from '../../../rules/schema';
+import { crdShapeOf, VERSION_LABEL } from '../../../upstream/scale-set';
 import { Guard } from '../../common/manifest';
 import { SCALE_SET_TYPES } from '../types';
 

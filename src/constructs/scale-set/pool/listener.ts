@@ -1,11 +1,11 @@
 import { INPUTS_HASH, Pool } from './pool';
 import { restricted } from './restricted';
 import * as k8s from '../../../k8s';
-import { allContainers } from '../../../upstream';
-import { has, LISTENER_CONTAINER } from '../../../upstream/scale-set';
 import { Report, within } from '../../../rules/problem';
 import { checkListenerPod, checkListKeys } from '../../../rules/scale-set-rules';
 import { checkValue } from '../../../rules/schema';
+import { allContainers } from '../../../upstream';
+import { has, LISTENER_CONTAINER } from '../../../upstream/scale-set';
 import { mergeTemplates } from '../../common/merge';
 import { hashOf } from '../../common/names';
 import { PodTemplate } from '../../common/pod-template';

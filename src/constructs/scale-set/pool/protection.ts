@@ -1,8 +1,8 @@
 import { hasOwnHookTemplate } from './hook';
 import { hasJobPods } from './names';
 import { Pool } from './pool';
-import { runnerPodLabels } from '../../../upstream/scale-set';
 import { Report } from '../../../rules/problem';
+import { runnerPodLabels } from '../../../upstream/scale-set';
 import { checkJobPodsReached, JobPods } from '../../common/job-access';
 import { mergeTemplates } from '../../common/merge';
 import { PodTemplate } from '../../common/pod-template';

@@ -6,12 +6,12 @@ import { givenRunner, hasNativeSidecars, INPUTS_HASH, Pool, RUNNER } from './poo
 import { restricted } from './restricted';
 import { INIT_BUNDLE, trustByBundle, trustInDaemon, trustInRunner } from './trust';
 import * as k8s from '../../../k8s';
-import { COPY_EXTERNALS, knownImageOf, RUNNER_HOME, RUNNER_USER, variableIn } from '../../../upstream';
-import { DIND, has, RUNNER_SCRIPT } from '../../../upstream/scale-set';
 import { checkRestricted } from '../../../rules/pod-security';
 import { elementAt, Report, within } from '../../../rules/problem';
 import { checkHookToken, checkRunnerPod } from '../../../rules/scale-set-rules';
 import { checkValue } from '../../../rules/schema';
+import { COPY_EXTERNALS, knownImageOf, RUNNER_HOME, RUNNER_USER, variableIn } from '../../../upstream';
+import { DIND, has, RUNNER_SCRIPT } from '../../../upstream/scale-set';
 import { runnerUserOf } from '../../common/docker-daemon';
 import { withDrain } from '../../common/drain';
 import { initLike, withNumericUsers } from '../../common/init-containers';

@@ -16,6 +16,8 @@ import { addSchedule } from './schedule-jobs';
 import { specOf } from './spec';
 import { validateStart } from './start-checks';
 import { caSourceOf } from './trust';
+import { checkPodAnnotations } from '../../../rules/pod-template-rules';
+import { within } from '../../../rules/problem';
 import {
   API_VERSION,
   has,
@@ -25,8 +27,6 @@ import {
   VALUES_HASH_ANNOTATION,
   VERSION_LABEL,
 } from '../../../upstream/scale-set';
-import { checkPodAnnotations } from '../../../rules/pod-template-rules';
-import { within } from '../../../rules/problem';
 import { admitPods } from '../../common/admission';
 import { validate, validateProps } from '../../common/checks';
 import { Emitter, Meta } from '../../common/emitter';

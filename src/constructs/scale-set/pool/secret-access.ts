@@ -2,9 +2,9 @@
 import { Construct } from 'constructs';
 import { hasJobPods } from './names';
 import { givenRunner, Pool } from './pool';
+import { Path, Report } from '../../../rules/problem';
 import { variableIn } from '../../../upstream';
 import { REQUIRE_CONTAINER_VARIABLE, requiresJobContainer } from '../../../upstream/scale-set';
-import { Path, Report } from '../../../rules/problem';
 import { recordsOf } from '../../common/claims';
 import { checkApartFromController } from '../../common/pool-setup';
 

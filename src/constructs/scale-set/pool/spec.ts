@@ -3,8 +3,8 @@ import { caSourceOf } from './trust';
 import { ResourceMeta } from '../../../apis/resource';
 import { AutoscalingRunnerSetSpec, VaultConfig } from '../../../apis/scale-set';
 import * as k8s from '../../../k8s';
-import { CREATED_OBJECTS, EVERY_METRIC, has, NEED_ANNOTATIONS, POOL_SETTINGS } from '../../../upstream/scale-set';
 import { keysSet } from '../../../rules/formats';
+import { CREATED_OBJECTS, EVERY_METRIC, has, NEED_ANNOTATIONS, POOL_SETTINGS } from '../../../upstream/scale-set';
 import { mergeFields } from '../../common/merge';
 import { unlessEmpty } from '../../common/plain';
 
