@@ -5,7 +5,7 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { checkMachine, Refusal, startNode } from './machine/machine';
 import { buildRoot, isBuilt, TIED } from './machine/root';
-import { Binaries, findControlPlane, findRunner } from '../support/binaries';
+import { Binaries, findBuildx, findControlPlane, findRunner } from '../support/binaries';
 
 async function main(command: string[]) {
   checkMachine();
@@ -16,7 +16,7 @@ async function main(command: string[]) {
     buildRoot();
   }
 
-  const node = startNode(kubernetes, directoryOf(findRunner()));
+  const node = startNode({ kubernetes, runner: directoryOf(findRunner()), buildx: directoryOf(findBuildx()) });
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => node.stop().then(() => process.exit(130)));
   try {
     await node.ready();

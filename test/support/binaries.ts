@@ -24,6 +24,11 @@ export function findRunner(): Binaries {
   return fromCondaForge(`actions-runner-${version}`, ['--no-deps', `actions-runner=${version}`], 'lib/actions-runner');
 }
 
+/** Finds `docker-buildx`. Debian's is years older than the one in GitHub's image. */
+export function findBuildx(): Binaries {
+  return fromCondaForge('docker-buildx-0.34', ['--no-deps', 'docker-buildx=0.34'], 'bin');
+}
+
 function fromCondaForge(name: string, packages: string[], folder: string): Binaries {
   const cache = process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache');
   const prefix = join(cache, 'cdk8s-actions-runners', name);

@@ -5,16 +5,23 @@ import { BUILD } from '../machine/root';
 
 const RUNNER_USER = 1001;
 
+/** The folders of the programs that come from conda-forge. */
+export type Programs = Record<'kubernetes' | 'runner' | 'buildx', string>;
+
 /** Writes the stand-in images into a node's folder. The registry ignores an image's host and tag. */
-export function writeImages(folder: string, kubernetes: string, runnerFolder: string) {
+export function writeImages(folder: string, { kubernetes, runner: runnerFolder, buildx }: Programs) {
   const store = new ImageStore(join(folder, 'images'));
-  const [debian, busybox, externals, dockerClient, dockerDaemon] = [
+  const [debian, busybox, externals, dockerClient, dockerDaemon, registry] = [
     'debian',
     'busybox',
     'externals',
     'docker-client',
     'docker-daemon',
+    'registry',
   ].map((name) => store.builtLayer(name));
+  const plugins = store.layer({
+    '/usr/libexec/docker/cli-plugins/docker-buildx': readFileSync(join(buildx, 'docker-buildx')),
+  });
 
   const publicCa = readFileSync(join(folder, 'public.crt'));
   const systemCas = store.layer({
@@ -38,7 +45,7 @@ export function writeImages(folder: string, kubernetes: string, runnerFolder: st
   ];
   const runnerWith = (dockerGroup: number, files = {}, config = {}): Image => ({
     layers: [
-      ...[debian, dockerClient, externals, ...home],
+      ...[debian, dockerClient, plugins, externals, ...home],
       store.layer({ ...accounts(dockerGroup), ...without('node', 'nodejs', 'busybox'), ...files }),
       systemCas,
     ],
@@ -55,13 +62,20 @@ export function writeImages(folder: string, kubernetes: string, runnerFolder: st
     '/usr/local/sbin/runc': script('runc.sh'),
   });
   const dind = {
-    layers: [debian, dockerClient, dockerDaemon, systemCas, dindFiles],
+    layers: [debian, dockerClient, plugins, dockerDaemon, systemCas, dindFiles],
     config: {
       Entrypoint: ['dockerd-entrypoint.sh'],
       Env: ['DOCKER_TLS_CERTDIR=/certs'],
       Volumes: { '/var/lib/docker': {} },
     },
   };
+  // This image is Alpine too. REGISTRY_BINARY takes the place of Debian's release 2.8.
+  const registryFiles = store.layer({
+    ...without('bash', 'curl', 'node', 'nodejs', 'perl', 'sudo'),
+    '/usr/bin/sh': readFileSync(join(BUILD, 'root/usr/bin/busybox')),
+    '/usr/bin/registry': '#!/bin/sh\nexec docker-registry "$@"\n',
+    ...given({ '/usr/bin/registry': 'REGISTRY_BINARY' }),
+  });
   const subordinateIds = 'rootless:100000:65536\n';
   const rootlessAccount = store.layer({
     '/etc/passwd': 'root:*:0:0::/root:/bin/sh\nrootless:*:1000:1000::/home/rootless:/bin/sh\n',
@@ -84,6 +98,7 @@ export function writeImages(folder: string, kubernetes: string, runnerFolder: st
     'library/debian': job,
     'private/job': job,
     'library/docker': dind,
+    'library/registry': { layers: [debian, registry, systemCas, registryFiles], config: { Entrypoint: ['registry'] } },
     'rootless/docker': { layers: [...dind.layers, rootlessAccount], config: { ...dind.config, User: 'rootless' } },
     kubectl: {
       layers: [debian, store.layer({ '/usr/local/bin/kubectl': readFileSync(join(kubernetes, 'kubectl')) })],

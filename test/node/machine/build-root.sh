@@ -9,7 +9,7 @@ rm -rf ./*
 
 packages=(
   containerd runc containernetworking-plugins iptables iproute2 dnsmasq-base mount procps
-  docker.io docker-cli docker-buildx rootlesskit uidmap busybox-static sudo curl git ca-certificates jq nodejs
+  docker.io docker-cli docker-registry rootlesskit uidmap busybox-static sudo curl git ca-certificates jq nodejs
 )
 mmdebstrap --quiet --variant=essential --include="${packages[*]}" --dpkgopt=force-unsafe-io \
   --dpkgopt='path-exclude=/usr/share/'{doc,man,locale}'/*' trixie root
@@ -23,13 +23,14 @@ layer() {
   tar --create --numeric-owner --anchored "$@" | tee "layers/$name.tar" | sha256sum | cut -c-64 >"layers/$name.sha256"
 }
 
-client=(usr/bin/docker usr/libexec/docker/cli-plugins)
+client=(usr/bin/docker)
 daemon=(usr/sbin/{dockerd,docker-proxy,runc} usr/bin/{containerd,containerd-shim-runc-v2})
 # Which CAs an image trusts is a layer of its own.
-left_out=("${client[@]}" "${daemon[@]}" usr/bin/{ctr,containerd-shim{,-runc-v1}} usr/lib/cni etc/ssl/certs etc/ca-certificates.conf 'dev/*')
+left_out=("${client[@]}" "${daemon[@]}" usr/bin/{ctr,docker-registry,containerd-shim{,-runc-v1}} usr/lib/cni etc/ssl/certs etc/ca-certificates.conf 'dev/*')
 layer debian -C root "${left_out[@]/#/--exclude=./}" .
 layer docker-client -C root "${client[@]}"
 layer docker-daemon -C root "${daemon[@]}"
+layer registry -C root usr/bin/docker-registry
 
 mkdir -p busybox/{bin,tmp}
 cp root/usr/bin/busybox busybox/bin/

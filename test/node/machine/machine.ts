@@ -5,11 +5,11 @@ import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, writeFileSy
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { buildSync } from 'esbuild';
-import { API_SERVER_ADDRESS, namesUnder } from './addresses';
+import { API_SERVER_ADDRESS, DOCKER_HUB, namesUnder } from './addresses';
 import { BUILD, CACHE, FIRST_ID } from './root';
 import { selfSigned } from '../../cluster/support/certificates';
 import { eventually } from '../../support/control-plane';
-import { writeImages } from '../images/catalogue';
+import { Programs, writeImages } from '../images/catalogue';
 
 /** The exit status of the scripts when the kernel refuses them a step. */
 const REFUSED = 77;
@@ -26,11 +26,19 @@ export function checkMachine() {
 }
 
 /** Starts a node, which lasts until `stop` or the end of this process. Its `folder` is its /node. */
-export function startNode(kubernetes: string, runner: string) {
+export function startNode(programs: Programs) {
   const state = mkdtempSync(join(CACHE, 'running-'));
   const folder = join(state, 'node');
   writeConfiguration(folder);
-  const args = ['--mount', 'bash', join(__dirname, 'enter.sh'), state, join(BUILD, 'root'), kubernetes, `${FIRST_ID}`];
+  const args = [
+    '--mount',
+    'bash',
+    join(__dirname, 'enter.sh'),
+    state,
+    join(BUILD, 'root'),
+    programs.kubernetes,
+    `${FIRST_ID}`,
+  ];
   // Out of reach of Ctrl-C, so that it lives to clean up.
   const child = spawn('unshare', args, { detached: true, stdio: ['pipe', 'ignore', 'pipe'] });
   const ended = Promise.all([once(child, 'exit'), text(child.stderr)]);
@@ -50,7 +58,7 @@ export function startNode(kubernetes: string, runner: string) {
     stop: () => (child.stdin.destroy(), ended),
     ready: async () => {
       await waitFor('services.log');
-      writeImages(folder, kubernetes, runner);
+      writeImages(folder, programs);
       await waitFor('ready');
     },
   };
@@ -62,7 +70,7 @@ function writeConfiguration(folder: string) {
   const token = randomUUID();
   const cluster = { server: `https://${API_SERVER_ADDRESS}`, 'certificate-authority': 'apiserver.crt' };
   const [ofPublic, ofImage] = [
-    selfSigned(namesUnder('public.test'), 'public'),
+    selfSigned(`${namesUnder('public.test')},DNS:${DOCKER_HUB}`, 'public'),
     selfSigned('DNS:*.image.test', 'image'),
   ];
   const files = {

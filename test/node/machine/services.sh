@@ -7,8 +7,10 @@ start() { "$@" >"$1.log" 2>&1 & }
 
 tr -d - </proc/sys/kernel/random/uuid >/etc/machine-id
 echo "nameserver $NODE_ADDRESS" >/etc/resolv.conf
+mkdir services
 start dnsmasq --no-daemon --no-resolv --no-hosts --bind-interfaces --listen-address="$NODE_ADDRESS" \
-  --local=/test/local/ --address="/test/cache.svc.cluster.local/$NODE_ADDRESS" \
+  --hostsdir=/node/services --address="/$DOCKER_HUB/$DOCKER_HUB_ADDRESS" --local=/docker.io/ \
+  --local=/test/local/svc/ --address="/test/cache.svc.cluster.local/$NODE_ADDRESS" \
   --address="/kubernetes.default.svc.cluster.local/$API_SERVER_ADDRESS"
 
 start node serve-images.js
@@ -48,6 +50,7 @@ start kube-scheduler "${client[@]}"
 start kubelet --kubeconfig=kubeconfig --config=kubelet.yaml --node-ip="$NODE_ADDRESS" --cluster-dns="$NODE_ADDRESS"
 
 export KUBECONFIG=kubeconfig
+start bash name-services.sh
 until kubectl wait --for=condition=Ready node/node && kubectl get configmap kube-root-ca.crt; do sleep 0.5; done
 wait $pulling
 touch ready
