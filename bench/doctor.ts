@@ -5,8 +5,8 @@
  *     npx tsx bench/doctor.ts [POOLS] [ROUNDS]
  */
 import { measure, printRatio } from './measure';
-import * as kinds from '../src/cluster/kinds';
-import { reference } from '../src/cluster/objects';
+import * as kinds from '../src/fleet/kinds';
+import { reference } from '../src/fleet/objects';
 import { FACTS } from '../src/upstream';
 import { Api } from '../test/cluster/support/api';
 import * as fleet from '../test/cluster/support/helm-fleet';

@@ -7,8 +7,8 @@
 import { readFileSync } from 'node:fs';
 import { App, Chart } from 'cdk8s';
 import { GitHubAuth, GitHubScope, RunnerScaleSet, ScaleSetController } from '../src';
-import { CRD, isPool } from '../src/cluster/kinds';
-import { isA } from '../src/cluster/objects';
+import { CRD, isPool } from '../src/fleet/kinds';
+import { isA } from '../src/fleet/objects';
 import { ControlPlane, eventually } from '../test/support/control-plane';
 import setUp from '../test/support/global-setup';
 

@@ -10,8 +10,8 @@ import {
 import { garoPool, openCrd, pod, runnerDeployment, secret } from './support/objects';
 import { cli, succeed, withManifests } from './support/run';
 import { killedAfterChange, shimKubectl } from './support/shim';
-import * as kinds from '../../src/cluster/kinds';
-import { reference } from '../../src/cluster/objects';
+import * as kinds from '../../src/fleet/kinds';
+import { reference } from '../../src/fleet/objects';
 import { eventually, useControlPlane } from '../support/control-plane';
 import { describeWith } from '../support/needs';
 import { useScratch } from '../support/paths';

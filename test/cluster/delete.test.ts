@@ -10,8 +10,8 @@ import {
 import { garoPod, garoPool, openCrd, ownedBy, pod, runnerDeployment, secret } from './support/objects';
 import { cli, succeed, withManifests } from './support/run';
 import { shimKubectl } from './support/shim';
-import * as kinds from '../../src/cluster/kinds';
-import { KubeObject, reference, titleOf } from '../../src/cluster/objects';
+import * as kinds from '../../src/fleet/kinds';
+import { KubeObject, reference, titleOf } from '../../src/fleet/objects';
 import { GARO_FINALIZER } from '../../src/upstream/garo';
 import { eventually, useControlPlane } from '../support/control-plane';
 import { describeWith } from '../support/needs';

@@ -1,6 +1,6 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { readBundle } from '../../src/cluster/bundle';
+import { readBundle } from '../../src/cluster/change/manifests';
 import { useScratch } from '../support/paths';
 
 const scratch = useScratch();

@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { neutralKuberc } from '../../src/cluster/kuberc';
+import { neutralKuberc } from '../../src/cluster/client/kuberc';
 import { useScratch } from '../support/paths';
 
 const scratch = useScratch();

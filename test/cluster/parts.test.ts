@@ -1,8 +1,8 @@
 import { garoPools, legacyPools, scaleSets } from './support/fleets';
 import { secret } from './support/objects';
 import { ContainerMode, GitHubAuth, RunnerScaling } from '../../src';
-import { poolWithParts } from '../../src/cluster/delete/one-pool';
-import { titleOf } from '../../src/cluster/objects';
+import { poolWithParts } from '../../src/cluster/change/removal/one-pool';
+import { titleOf } from '../../src/fleet/objects';
 
 const titles = (objects: any[]) => objects.map(titleOf).sort();
 const common = {

@@ -1,4 +1,4 @@
-import { clearProgress, showProgress } from '../../src/cluster/progress';
+import { clearProgress, showProgress } from '../../src/cluster/client/progress';
 
 const CLEAR = '\r\x1b[K';
 const { stderr, env } = process;

@@ -6,7 +6,7 @@ import { Answer, GitHub } from './support/github';
 import { createAll, helmGaroOperator, namespaceWithAccount } from './support/helm-fleet';
 import { garoPod, garoPool, openCrd, secret } from './support/objects';
 import { cli, findingsOf, paste } from './support/run';
-import * as kinds from '../../src/cluster/kinds';
+import * as kinds from '../../src/fleet/kinds';
 import { useControlPlane } from '../support/control-plane';
 import { describeWith } from '../support/needs';
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
-import { SCALE_SET } from '../../src/cluster/kinds';
-import { reference } from '../../src/cluster/objects';
-import { scaleSetEdits, sharedScaleSets } from '../../src/cluster/scale-sets';
+import { SCALE_SET } from '../../src/fleet/kinds';
+import { reference } from '../../src/fleet/objects';
+import { scaleSetEdits, sharedScaleSets } from '../../src/fleet/scale-sets';
 
 const ID = { 'runner-scale-set-id': '7' };
 const pool = (name: string, spec: object = {}, metadata: object = {}) => ({

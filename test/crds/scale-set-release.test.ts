@@ -1,6 +1,6 @@
 import { App, Chart } from 'cdk8s';
 import { RunnerCrds } from '../../src';
-import { reference } from '../../src/cluster/objects';
+import { reference } from '../../src/fleet/objects';
 import { DEFAULT_VERSION, EPHEMERAL_RUNNER, EPHEMERAL_RUNNER_SET } from '../../src/upstream/scale-set';
 import { Api } from '../cluster/support/api';
 import { eventually, useControlPlane } from '../support/control-plane';

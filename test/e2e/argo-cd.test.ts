@@ -4,7 +4,7 @@ import { EARLIER_RELEASE } from './support/earlier-release';
 import { useLegacyStage } from './support/legacy-stage';
 import { describeWithBinaries, useStage } from './support/stage';
 import * as current from '../../src';
-import { POD } from '../../src/cluster/kinds';
+import { POD } from '../../src/fleet/kinds';
 import { selfSigned } from '../cluster/support/certificates';
 
 const ARGO_CD = ['ARGOCD_BINARY', 'REDIS_BINARY'] as const;

@@ -10,8 +10,8 @@ import {
   RunnerScaleSetProps,
   ScaleSetController,
 } from '../../src';
-import { CONFIG_MAP, EPHEMERAL_RUNNER, EPHEMERAL_RUNNER_SET, SECRET } from '../../src/cluster/kinds';
-import { reference } from '../../src/cluster/objects';
+import { CONFIG_MAP, EPHEMERAL_RUNNER, EPHEMERAL_RUNNER_SET, SECRET } from '../../src/fleet/kinds';
+import { reference } from '../../src/fleet/objects';
 import { toYamlStream } from '../../src/manifests';
 import { secret } from '../cluster/support/objects';
 import { prune } from '../support/pruning';

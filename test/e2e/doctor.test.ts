@@ -12,8 +12,8 @@ import {
   ScaleSetController,
   WebhookCertificate,
 } from '../../src';
-import * as kinds from '../../src/cluster/kinds';
-import { reference } from '../../src/cluster/objects';
+import * as kinds from '../../src/fleet/kinds';
+import { reference } from '../../src/fleet/objects';
 import { selfSigned } from '../cluster/support/certificates';
 import { secret } from '../cluster/support/objects';
 import { cli, findingsOf } from '../cluster/support/run';

@@ -8,8 +8,8 @@ import {
   GitHubAuth,
   GitHubScope,
 } from '../../src';
-import { NAMESPACE } from '../../src/cluster/kinds';
-import { reference } from '../../src/cluster/objects';
+import { NAMESPACE } from '../../src/fleet/kinds';
+import { reference } from '../../src/fleet/objects';
 import { secret } from '../cluster/support/objects';
 import { findingsOf } from '../cluster/support/run';
 

@@ -11,8 +11,8 @@ import {
   RunnerScaleSet,
   ScaleSetController,
 } from '../../src';
-import * as kinds from '../../src/cluster/kinds';
-import { KubeObject, reference } from '../../src/cluster/objects';
+import * as kinds from '../../src/fleet/kinds';
+import { KubeObject, reference } from '../../src/fleet/objects';
 import { findingsOf, paste } from '../cluster/support/run';
 
 type Stage = ReturnType<typeof useStage>;

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { expectJobToOutlive } from './support/busy-runner';
 import { describeWithBinaries, useStage } from './support/stage';
-import { LISTENER, SCALE_SET } from '../../src/cluster/kinds';
 import { crdsOf } from '../../src/crds';
+import { LISTENER, SCALE_SET } from '../../src/fleet/kinds';
 import { describeWithEngine, Stack } from '../pulumi/engine/stack';
 import { useScratch } from '../support/paths';
 

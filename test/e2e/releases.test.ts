@@ -1,8 +1,8 @@
 import { Program } from './support/programs';
 import { describeWithBinaries, useStage } from './support/stage';
 import { GitHubAuth, GitHubScope, RunnerScaleSet, ScaleSetController } from '../../src';
-import { valuesOf } from '../../src/cluster/credentials';
-import { SECRET } from '../../src/cluster/kinds';
+import { valuesOf } from '../../src/fleet/credentials';
+import { SECRET } from '../../src/fleet/kinds';
 import { DEFAULT_VERSION, EPHEMERAL_RUNNER, LISTENER } from '../../src/upstream/scale-set';
 import { freePort } from '../support/free-port';
 

@@ -8,10 +8,10 @@ import {
   RunnerScaleSetProps,
   ScaleSetController,
 } from '../../src';
-import { readBundle } from '../../src/cluster/bundle';
-import { valuesOf } from '../../src/cluster/credentials';
-import { LISTENER, NAMESPACE, SECRET } from '../../src/cluster/kinds';
-import { identityOf, reference } from '../../src/cluster/objects';
+import { readBundle } from '../../src/cluster/change/manifests';
+import { valuesOf } from '../../src/fleet/credentials';
+import { LISTENER, NAMESPACE, SECRET } from '../../src/fleet/kinds';
+import { identityOf, reference } from '../../src/fleet/objects';
 import { secret } from '../cluster/support/objects';
 import { freePort } from '../support/free-port';
 

@@ -1,8 +1,8 @@
 import { useLegacyStage } from './support/legacy-stage';
 import { describeWithBinaries, useStage } from './support/stage';
 import * as lib from '../../src';
-import { NAMESPACE } from '../../src/cluster/kinds';
-import { reference } from '../../src/cluster/objects';
+import { NAMESPACE } from '../../src/fleet/kinds';
+import { reference } from '../../src/fleet/objects';
 import { secret } from '../cluster/support/objects';
 
 type Case<Props> = [name: string, props: Partial<Props>, check: (pod: any) => void];

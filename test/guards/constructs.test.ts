@@ -1,8 +1,8 @@
 import { App, Chart } from 'cdk8s';
 import { ACME, objectsOf } from './support';
 import { GaroOperator, GaroRunnerPool, LegacyController, RunnerScaleSet, ScaleSetController } from '../../src';
-import { isGuard } from '../../src/cluster/kinds';
-import { titleOf } from '../../src/cluster/objects';
+import { isGuard } from '../../src/fleet/kinds';
+import { titleOf } from '../../src/fleet/objects';
 
 const CONTROLLERS: Record<string, (chart: Chart, props?: object) => any> = {
   'scale-set': (chart, props) => new ScaleSetController(chart, 'Arc', props),

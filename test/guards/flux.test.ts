@@ -1,7 +1,7 @@
 import { ACME, objectsOf, ofKind, useGuardedCluster } from './support';
 import { RunnerScaleSet, ScaleSetController } from '../../src';
-import { isGuard } from '../../src/cluster/kinds';
-import { titleOf } from '../../src/cluster/objects';
+import { isGuard } from '../../src/fleet/kinds';
+import { titleOf } from '../../src/fleet/objects';
 import { describeWith } from '../support/needs';
 import { prune } from '../support/pruning';
 

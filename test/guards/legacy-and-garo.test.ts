@@ -10,9 +10,9 @@ import {
   RunnerSet,
   WebhookCertificate,
 } from '../../src';
-import * as kinds from '../../src/cluster/kinds';
-import { reference } from '../../src/cluster/objects';
 import { literal, message } from '../../src/constructs/common/guards/policy';
+import * as kinds from '../../src/fleet/kinds';
+import { reference } from '../../src/fleet/objects';
 import { selfSigned } from '../cluster/support/certificates';
 import { garoPod, pod } from '../cluster/support/objects';
 import { describeWith } from '../support/needs';

@@ -1,7 +1,7 @@
 import { App, Chart } from 'cdk8s';
 import { GitHubAuth, GitHubScope } from '../../src';
-import { CRD, isGuard, NAMESPACE } from '../../src/cluster/kinds';
-import { isA, KubeObject, reference } from '../../src/cluster/objects';
+import { CRD, isGuard, NAMESPACE } from '../../src/fleet/kinds';
+import { isA, KubeObject, reference } from '../../src/fleet/objects';
 import { Api } from '../cluster/support/api';
 import { unserved } from '../cluster/support/objects';
 import { eventually, useControlPlane } from '../support/control-plane';

@@ -1,4 +1,4 @@
-import { identityOf } from '../../src/cluster/objects';
+import { identityOf } from '../../src/fleet/objects';
 import { Api } from '../cluster/support/api';
 
 export type Tool = 'Argo CD' | 'Flux';

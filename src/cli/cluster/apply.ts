@@ -1,17 +1,17 @@
 import { print, printSteps, report } from './output';
 import { asText } from './plan-output';
 import { confirm, printKept, printTeardown } from './removal';
-import { keepingNamespaces } from '../../cluster/apply/claims';
-import { preflight } from '../../cluster/apply/preflight';
-import { planSteps } from '../../cluster/apply/steps';
-import { place, readBundle } from '../../cluster/bundle';
-import { Cluster } from '../../cluster/cluster';
-import { count } from '../../cluster/collections';
-import { ClusterOptions } from '../../cluster/kubectl';
-import { ownershipOf } from '../../cluster/ownership';
-import { planFromCluster } from '../../cluster/plan/from-cluster';
-import { planNamedApply } from '../../cluster/prune';
-import { runSteps } from '../../cluster/step';
+import { keepingNamespaces } from '../../cluster/change/apply/claims';
+import { preflight } from '../../cluster/change/apply/preflight';
+import { planSteps } from '../../cluster/change/apply/steps';
+import { place, readBundle } from '../../cluster/change/manifests';
+import { planNamedApply } from '../../cluster/change/names';
+import { ownershipOf } from '../../cluster/change/ownership';
+import { planFromCluster } from '../../cluster/change/plan/from-cluster';
+import { runSteps } from '../../cluster/change/step';
+import { Cluster } from '../../cluster/client/cluster';
+import { ClusterOptions } from '../../cluster/client/kubectl';
+import { count } from '../../fleet/collections';
 
 export async function apply(
   directory: string,

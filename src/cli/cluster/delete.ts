@@ -1,11 +1,11 @@
 import { report } from './output';
 import { confirm, printTeardown } from './removal';
-import { place, readBundle } from '../../cluster/bundle';
-import { Cluster } from '../../cluster/cluster';
-import { poolWithParts } from '../../cluster/delete/one-pool';
-import { planTeardown } from '../../cluster/delete/plan';
-import { ClusterOptions } from '../../cluster/kubectl';
-import { runSteps } from '../../cluster/step';
+import { place, readBundle } from '../../cluster/change/manifests';
+import { poolWithParts } from '../../cluster/change/removal/one-pool';
+import { planTeardown } from '../../cluster/change/removal/plan';
+import { runSteps } from '../../cluster/change/step';
+import { Cluster } from '../../cluster/client/cluster';
+import { ClusterOptions } from '../../cluster/client/kubectl';
 
 export async function remove(
   directory: string,

@@ -1,9 +1,9 @@
 import { print, report, table } from './output';
-import { Cluster } from '../../cluster/cluster';
-import { count } from '../../cluster/collections';
+import { Cluster } from '../../cluster/client/cluster';
+import { ClusterOptions } from '../../cluster/client/kubectl';
 import { diagnose, Diagnosis, DoctorOptions } from '../../cluster/doctor';
 import { ClusterFinding } from '../../cluster/doctor/finding';
-import { ClusterOptions } from '../../cluster/kubectl';
+import { count } from '../../fleet/collections';
 
 export async function doctor(options: ClusterOptions & DoctorOptions & { json?: boolean }): Promise<void> {
   const diagnosis = await diagnose(await Cluster.connect(options), options, report);

@@ -1,6 +1,6 @@
-import { titleOf } from '../../cluster/objects';
-import { clearProgress } from '../../cluster/progress';
-import { Step } from '../../cluster/step';
+import { Step } from '../../cluster/change/step';
+import { clearProgress } from '../../cluster/client/progress';
+import { titleOf } from '../../fleet/objects';
 
 /** Text from the cluster must not be able to steer the terminal. */
 function plain(text: string): string {

@@ -1,6 +1,6 @@
-import { count, groupBy, someOf } from '../../cluster/collections';
-import { Entry, Plan } from '../../cluster/plan/model';
+import { Entry, Plan } from '../../cluster/change/plan/model';
 import { code, table } from '../../crd-gen/docs/markdown';
+import { count, groupBy, someOf } from '../../fleet/collections';
 
 const WORDS: Record<Entry['effect'], string> = {
   delete: 'deleted',

@@ -1,13 +1,13 @@
 import { print, report } from './output';
 import { asJson, asMarkdown, asText } from './plan-output';
-import { place, readBundle } from '../../cluster/bundle';
-import { Cluster } from '../../cluster/cluster';
-import { ClusterOptions } from '../../cluster/kubectl';
-import { KubeObject } from '../../cluster/objects';
-import { ownershipOf } from '../../cluster/ownership';
-import { planFromCluster } from '../../cluster/plan/from-cluster';
-import { OFFLINE, planFromFolder } from '../../cluster/plan/from-folder';
-import { Plan } from '../../cluster/plan/model';
+import { place, readBundle } from '../../cluster/change/manifests';
+import { ownershipOf } from '../../cluster/change/ownership';
+import { planFromCluster } from '../../cluster/change/plan/from-cluster';
+import { OFFLINE, planFromFolder } from '../../cluster/change/plan/from-folder';
+import { Plan } from '../../cluster/change/plan/model';
+import { Cluster } from '../../cluster/client/cluster';
+import { ClusterOptions } from '../../cluster/client/kubectl';
+import { KubeObject } from '../../fleet/objects';
 
 const FORMATS = { text: asText, markdown: asMarkdown, json: asJson };
 

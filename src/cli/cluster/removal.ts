@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
 import { print, printSteps } from './output';
-import { Teardown } from '../../cluster/delete/plan';
-import { titleOf } from '../../cluster/objects';
+import { Teardown } from '../../cluster/change/removal/plan';
+import { titleOf } from '../../fleet/objects';
 
 export function printKept({ kept }: Teardown): void {
   for (const { reason, objects } of kept) print([`Keep (${reason})`, ...objects.map(titleOf)].join('\n     '));

@@ -1,8 +1,8 @@
 import { print, report } from './output';
-import { Cluster } from '../../cluster/cluster';
-import { count } from '../../cluster/collections';
-import { ClusterOptions } from '../../cluster/kubectl';
+import { Cluster } from '../../cluster/client/cluster';
+import { ClusterOptions } from '../../cluster/client/kubectl';
 import { roll } from '../../cluster/roll';
+import { count } from '../../fleet/collections';
 
 type Options = ClusterOptions & { namespace: string; dryRun?: boolean; githubApiUrl?: string };
 

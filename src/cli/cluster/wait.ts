@@ -1,9 +1,9 @@
 import { describe } from './doctor';
 import { print, report } from './output';
-import { Cluster } from '../../cluster/cluster';
+import { Cluster } from '../../cluster/client/cluster';
+import { ClusterOptions } from '../../cluster/client/kubectl';
 import { PoolsNotReady, waitForPools } from '../../cluster/doctor/wait';
-import { ClusterOptions } from '../../cluster/kubectl';
-import { KubeObject } from '../../cluster/objects';
+import { KubeObject } from '../../fleet/objects';
 
 /** The end of `apply --wait`. */
 export async function waitAfterApply(options: ClusterOptions, objects: readonly KubeObject[]): Promise<void> {

@@ -1,7 +1,7 @@
 import { FORMATS } from './formats';
 import { checkFiles } from '../../check';
 import { withoutSilenced } from '../../check/silence';
-import { count } from '../../cluster/collections';
+import { count } from '../../fleet/collections';
 import { chartNamed } from '../../sources/charts';
 import { inOrder } from '../../sources/findings';
 

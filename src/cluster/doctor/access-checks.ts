@@ -1,7 +1,7 @@
-import { groupBy, someOf } from '../collections';
-import { DEPLOYMENT, resourceOf, STATEFUL_SET } from '../kinds';
 import { ClusterFinding } from './finding';
 import { Survey } from './survey';
+import { groupBy, someOf } from '../../fleet/collections';
+import { DEPLOYMENT, resourceOf, STATEFUL_SET } from '../../fleet/kinds';
 
 export function* checkReadAccess(survey: Survey): Generator<ClusterFinding> {
   if (isTeam(survey)) {

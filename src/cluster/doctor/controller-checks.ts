@@ -1,11 +1,11 @@
-import { groupBy, someOf } from '../collections';
-import { Controller, isReady, isStopped, runsPod } from '../controllers';
-import { DEPLOYMENT, familyOf, POD } from '../kinds';
-import { conditionOf, KubeObject, target, titleOf, titlesOf } from '../objects';
 import { ClusterFinding } from './finding';
 import { troubleOf } from './pod-checks';
 import { Survey } from './survey';
 import { isDoomed, skewedPools } from './version-checks';
+import { groupBy, someOf } from '../../fleet/collections';
+import { Controller, isReady, isStopped, runsPod } from '../../fleet/controllers';
+import { DEPLOYMENT, familyOf, POD } from '../../fleet/kinds';
+import { conditionOf, KubeObject, target, titleOf, titlesOf } from '../../fleet/objects';
 import { FACTS, Family } from '../../upstream';
 
 const CONSTRUCT: Record<Family, string> = {

@@ -1,12 +1,12 @@
-import { someOf, unique } from '../collections';
-import { Controller } from '../controllers';
-import { CRD, resourceOf } from '../kinds';
-import { reference } from '../objects';
 import { ClusterFinding } from './finding';
 import { Survey } from './survey';
 import { Crd, versionsOf } from '../../crd-gen/crd';
 import { fieldPath, placesIn } from '../../crd-gen/walk';
 import { crdsOf } from '../../crds';
+import { someOf, unique } from '../../fleet/collections';
+import { Controller } from '../../fleet/controllers';
+import { CRD, resourceOf } from '../../fleet/kinds';
+import { reference } from '../../fleet/objects';
 import { FACTS, FAMILIES, minorOf, releaseOfTag } from '../../upstream';
 import { NEWEST_MINOR } from '../../upstream/scale-set';
 

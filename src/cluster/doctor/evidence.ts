@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { loggedFailure, runnerOf } from '../../upstream';
-import { LISTENER_CONTAINER } from '../../upstream/scale-set';
-import { Cluster } from '../cluster';
-import { getOrAdd, groupBy, unique } from '../collections';
-import { Controller, runsPod } from '../controllers';
-import { LISTENER, POD } from '../kinds';
-import { isA, KubeObject, qualifiedName, reference, secondsSince, titleOf } from '../objects';
 import { ClusterFinding, FindingCode } from './finding';
 import { Survey } from './survey';
-import { isRefusal, NOT_FOUND } from '../kubectl-errors';
+import { getOrAdd, groupBy, unique } from '../../fleet/collections';
+import { Controller, runsPod } from '../../fleet/controllers';
+import { LISTENER, POD } from '../../fleet/kinds';
+import { isA, KubeObject, qualifiedName, reference, secondsSince, titleOf } from '../../fleet/objects';
+import { loggedFailure, runnerOf } from '../../upstream';
+import { LISTENER_CONTAINER } from '../../upstream/scale-set';
+import { Cluster } from '../client/cluster';
+import { isRefusal } from '../client/refusals';
 
 const RECENT_SECONDS = 30 * 60;
 const CONTROLLER_LINES = 5000;
@@ -76,7 +76,7 @@ class Testimony {
       for (const deadline = Date.now() + SECONDS_TO_ANSWER * 1000; Date.now() < deadline; await sleep(500)) {
         const log = await this.get(path).catch((error) => {
           // The next pod has not started yet.
-          if (isRefusal(error, NOT_FOUND, /\(BadRequest\)/)) return '';
+          if (isRefusal(error, 'not-found', 'not-discovered', 'bad-request')) return '';
           throw error;
         });
         const last = newestFirst(log).find(soundsBad);

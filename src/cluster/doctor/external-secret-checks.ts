@@ -1,9 +1,9 @@
-import { groupBy } from '../collections';
-import { failureOf, INSTALL_OPERATOR, isSynced, storeOf } from '../external-secrets';
-import { SECRET } from '../kinds';
-import { identityOf, isA, KubeObject, target, titleOf, titlesOf } from '../objects';
 import { ClusterFinding } from './finding';
 import { Survey } from './survey';
+import { groupBy } from '../../fleet/collections';
+import { failureOf, INSTALL_OPERATOR, isSynced, storeOf } from '../../fleet/external-secrets';
+import { SECRET } from '../../fleet/kinds';
+import { identityOf, isA, KubeObject, target, titleOf, titlesOf } from '../../fleet/objects';
 import { SYNCED_SUFFIX } from '../../upstream';
 
 /** Whether a missing Secret is explained here, so that nobody is told to create it by hand. */

@@ -1,16 +1,25 @@
-import { isRunnerFinalizer } from '../../upstream';
-import { GARO_FINALIZER } from '../../upstream/garo';
-import { releasedWith, runnerFinalizersOf } from '../cleanup';
-import { releaseArguments } from '../cluster';
-import { groupBy } from '../collections';
-import { isReady } from '../controllers';
-import * as kinds from '../kinds';
-import { identityOf, isA, isTerminating, KubeObject, reference, secondsSince, target, titlesOf } from '../objects';
 import { ClusterFinding } from './finding';
 import { isOrphan } from './garo-checks';
 import { Survey } from './survey';
 import { legacyWebhooksOf } from './webhooks';
+import { groupBy } from '../../fleet/collections';
+import { isReady } from '../../fleet/controllers';
+import { releasedWith, runnerFinalizersOf } from '../../fleet/finalizers';
+import * as kinds from '../../fleet/kinds';
+import {
+  identityOf,
+  isA,
+  isTerminating,
+  KubeObject,
+  reference,
+  secondsSince,
+  target,
+  titlesOf,
+} from '../../fleet/objects';
+import { isRunnerFinalizer } from '../../upstream';
+import { GARO_FINALIZER } from '../../upstream/garo';
 import { CLEANUP_FINALIZER } from '../../upstream/scale-set';
+import { releaseArguments } from '../client/cluster';
 
 /** Runners and their pods come and go all day; only one that lingers is news. */
 const SECONDS_TO_FINALIZE = 600;

@@ -1,4 +1,4 @@
-import { KubeObject } from '../objects';
+import { KubeObject } from '../../fleet/objects';
 
 export type FindingCode =
   | 'cannot-see'

@@ -1,12 +1,12 @@
-import { releaseArguments } from '../cluster';
-import { count, groupBy, someOf } from '../collections';
-import { stalePods } from '../garo';
-import { GARO_POOL, POD } from '../kinds';
-import { shellLine } from '../kubectl';
-import { KubeObject, qualifiedName, target, titleOf, titlesOf } from '../objects';
 import { ClusterFinding } from './finding';
 import { Survey } from './survey';
+import { count, groupBy, someOf } from '../../fleet/collections';
+import { stalePods } from '../../fleet/garo-pods';
+import { GARO_POOL, POD } from '../../fleet/kinds';
+import { KubeObject, qualifiedName, target, titleOf, titlesOf } from '../../fleet/objects';
 import { GARO_FINALIZER, GARO_POOL_LABEL } from '../../upstream/garo';
+import { releaseArguments } from '../client/cluster';
+import { shellLine } from '../client/kubectl';
 
 export function* checkStalePods(survey: Survey): Generator<ClusterFinding> {
   for (const pool of survey.all(GARO_POOL)) {

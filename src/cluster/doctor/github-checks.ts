@@ -1,14 +1,14 @@
-import { Cluster, Log } from '../cluster';
-import { getOrAdd, groupBy, someOf } from '../collections';
-import { accessOf, Fetch, GitHubAccess } from '../github/access';
-import { connectToGitHub, GitHub, GitHubRefusal, Reply } from '../github/client';
-import { Answer, groupFault, permissionFault, Registration } from '../github/inquiry';
-import { identityOf, isTerminating, KubeObject, titleOf } from '../objects';
-import { showProgress } from '../progress';
-import { scopeOf } from '../scope';
 import { ClusterFinding } from './finding';
 import { addressOf } from './overview';
 import { Survey } from './survey';
+import { getOrAdd, groupBy, someOf } from '../../fleet/collections';
+import { identityOf, isTerminating, KubeObject, titleOf } from '../../fleet/objects';
+import { scopeOf } from '../../fleet/scope';
+import { Cluster, Log } from '../client/cluster';
+import { showProgress } from '../client/progress';
+import { accessOf, Fetch, GitHubAccess } from '../github/access';
+import { connectToGitHub, GitHub, GitHubRefusal, Reply } from '../github/client';
+import { Answer, groupFault, permissionFault, Registration } from '../github/inquiry';
 
 const MOST_REQUESTS = 1000;
 const LONGEST_WAIT_SECONDS = 60;

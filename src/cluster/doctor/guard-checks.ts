@@ -1,10 +1,10 @@
-import { GUARD_LABEL } from '../../upstream';
-import { groupBy } from '../collections';
-import { Controller } from '../controllers';
-import { isTerminating, KubeObject, titleOf, titlesOf } from '../objects';
 import { ClusterFinding } from './finding';
 import { Survey } from './survey';
-import { isFromLibrary, labelOf } from '../ownership/marks';
+import { groupBy } from '../../fleet/collections';
+import { Controller } from '../../fleet/controllers';
+import { isTerminating, KubeObject, titleOf, titlesOf } from '../../fleet/objects';
+import { isFromLibrary, labelOf } from '../../fleet/owners';
+import { GUARD_LABEL } from '../../upstream';
 
 const CONSEQUENCES: Record<Controller['family'], string> = {
   'scale-set':

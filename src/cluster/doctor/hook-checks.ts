@@ -1,13 +1,13 @@
-import { HOOK_POD_RULES, hookRules, named, variableIn } from '../../upstream';
-import { groupBy, someOf } from '../collections';
-import { allows, binds, roleOf } from '../grants';
-import * as kinds from '../kinds';
-import { isA, KubeObject, reference, titleOf } from '../objects';
 import { ClusterFinding } from './finding';
 import { grantCommand } from './rbac-checks';
 import { rights } from './rights';
 import { Survey } from './survey';
+import { groupBy, someOf } from '../../fleet/collections';
+import { allows, binds, roleOf } from '../../fleet/grants';
+import * as kinds from '../../fleet/kinds';
+import { isA, KubeObject, reference, titleOf } from '../../fleet/objects';
 import { Container } from '../../k8s';
+import { HOOK_POD_RULES, hookRules, named, variableIn } from '../../upstream';
 import { HOOK_NAMESPACE_VARIABLE, HOOK_VARIABLE } from '../../upstream/scale-set';
 
 interface HookUser {

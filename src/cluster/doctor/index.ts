@@ -1,6 +1,3 @@
-import { Cluster, Log } from '../cluster';
-import { DEPLOYMENT } from '../kinds';
-import { KubeObject } from '../objects';
 import { checkReadAccess, isTeam } from './access-checks';
 import { checkControllersExist, checkControllersReady } from './controller-checks';
 import { checkCrds } from './crd-checks';
@@ -23,6 +20,9 @@ import { lookAgain, SecondLook } from './second-look';
 import { Survey } from './survey';
 import { checkVersions } from './version-checks';
 import { checkWebhooks } from './webhook-checks';
+import { DEPLOYMENT } from '../../fleet/kinds';
+import { KubeObject } from '../../fleet/objects';
+import { Cluster, Log } from '../client/cluster';
 
 export interface Diagnosis {
   readonly controllers: readonly ControllerRow[];

@@ -1,10 +1,10 @@
-import * as kinds from '../kinds';
-import { identityOf, KubeObject, reference, target, titleOf } from '../objects';
 import { isLeftBehind } from './external-secret-checks';
 import { ClusterFinding } from './finding';
 import { Survey } from './survey';
+import * as kinds from '../../fleet/kinds';
+import { identityOf, KubeObject, reference, target, titleOf } from '../../fleet/objects';
+import { isFromLibrary } from '../../fleet/owners';
 import { POD_CREDENTIALS_ANNOTATION } from '../../upstream/legacy';
-import { isFromLibrary } from '../ownership/marks';
 
 /** A legacy pool's inline credentials and synced ones are exempt from pruning, so nothing else would tell that they are still there. */
 export function* checkKeptSecrets(survey: Survey): Generator<ClusterFinding> {

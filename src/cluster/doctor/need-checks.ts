@@ -1,12 +1,12 @@
-import { groupBy, someOf, unique } from '../collections';
-import { valuesOf } from '../credentials';
-import { GARO_POOL, SECRET } from '../kinds';
-import { creationArguments, Need } from '../needs';
-import { identityOf, isA, KubeObject, target, titleOf } from '../objects';
 import { comesFromSecretManager } from './external-secret-checks';
 import { ClusterFinding } from './finding';
 import { Survey } from './survey';
 import { isIssuedByCertManager } from './webhook-checks';
+import { groupBy, someOf, unique } from '../../fleet/collections';
+import { valuesOf } from '../../fleet/credentials';
+import { GARO_POOL, SECRET } from '../../fleet/kinds';
+import { creationArguments, Need } from '../../fleet/needs';
+import { identityOf, isA, KubeObject, target, titleOf } from '../../fleet/objects';
 import { APP_KEY, APP_KEYS, TOKEN_KEY } from '../../upstream';
 import { VARIABLES } from '../../upstream/garo';
 

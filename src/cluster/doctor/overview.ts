@@ -1,15 +1,15 @@
-import { Container, EnvVar } from '../../k8s';
-import { Family } from '../../upstream';
-import { REGISTRATION_VARIABLES } from '../../upstream/garo';
-import { count } from '../collections';
-import { Controller } from '../controllers';
-import { legacySettingsOf, POD, SCALE_SET } from '../kinds';
-import { isA, isTerminating, KubeObject, qualifiedName, titleOf } from '../objects';
-import { runsOnOf } from '../scale-sets';
-import { scopeTitle } from '../scope';
 import { ClusterFinding } from './finding';
 import { hasEnded } from './runners';
 import { Survey } from './survey';
+import { count } from '../../fleet/collections';
+import { Controller } from '../../fleet/controllers';
+import { legacySettingsOf, POD, SCALE_SET } from '../../fleet/kinds';
+import { isA, isTerminating, KubeObject, qualifiedName, titleOf } from '../../fleet/objects';
+import { runsOnOf } from '../../fleet/scale-sets';
+import { scopeTitle } from '../../fleet/scope';
+import { Container, EnvVar } from '../../k8s';
+import { Family } from '../../upstream';
+import { REGISTRATION_VARIABLES } from '../../upstream/garo';
 
 export interface ControllerRow {
   readonly type: Family;

@@ -1,10 +1,10 @@
-import { named } from '../../upstream';
-import { count, groupBy, someOf } from '../collections';
-import { runsPod } from '../controllers';
-import { POD, SCALE_SET } from '../kinds';
-import { conditionOf, isA, isTerminating, KubeObject, qualifiedName, target, titleOf } from '../objects';
 import { ClusterFinding } from './finding';
 import { Survey } from './survey';
+import { count, groupBy, someOf } from '../../fleet/collections';
+import { runsPod } from '../../fleet/controllers';
+import { POD, SCALE_SET } from '../../fleet/kinds';
+import { conditionOf, isA, isTerminating, KubeObject, qualifiedName, target, titleOf } from '../../fleet/objects';
+import { named } from '../../upstream';
 import { LISTENER_CONTAINER } from '../../upstream/scale-set';
 
 const FIXES = {

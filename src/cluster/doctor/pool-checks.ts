@@ -1,15 +1,15 @@
-import { LabelSelector } from '../../k8s';
-import { GARO_POOL_LABEL } from '../../upstream/garo';
-import { runnerFinalizersOf } from '../cleanup';
-import { count, groupBy, someOf } from '../collections';
-import * as kinds from '../kinds';
-import { conditionOf, isA, isTerminating, KubeObject, secondsSince, target, titleOf } from '../objects';
+import { isTeam } from './access-checks';
 import { ClusterFinding } from './finding';
 import { Survey } from './survey';
+import { count, groupBy, someOf } from '../../fleet/collections';
+import { runnerFinalizersOf } from '../../fleet/finalizers';
+import * as kinds from '../../fleet/kinds';
+import { conditionOf, isA, isTerminating, KubeObject, secondsSince, target, titleOf } from '../../fleet/objects';
+import { isRegistered } from '../../fleet/scale-sets';
+import { LabelSelector } from '../../k8s';
 import { selects } from '../../upstream';
+import { GARO_POOL_LABEL } from '../../upstream/garo';
 import { VERSION_LABEL } from '../../upstream/scale-set';
-import { isRegistered } from '../scale-sets';
-import { isTeam } from './access-checks';
 
 const SECONDS_TO_REGISTER = 60;
 

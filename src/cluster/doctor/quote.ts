@@ -1,7 +1,7 @@
+import { valuesOf } from '../../fleet/credentials';
+import { KubeObject } from '../../fleet/objects';
 import { redact } from '../../rules/redact';
 import { NUMERIC_ID } from '../../upstream';
-import { valuesOf } from '../credentials';
-import { KubeObject } from '../objects';
 
 const LONGEST_QUOTE = 600;
 const SHORTEST_SECRET = 6;

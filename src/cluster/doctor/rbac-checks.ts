@@ -1,14 +1,14 @@
-import { releasedWith } from '../cleanup';
-import { getOrAdd, groupBy, someOf, unique } from '../collections';
-import { Controller, watches } from '../controllers';
-import { Account, allows, binds, Right, Rule } from '../grants';
-import { CLUSTER_ROLE, CLUSTER_ROLE_BINDING, ROLE, ROLE_BINDING } from '../kinds';
-import { shellLine } from '../kubectl';
-import { isA, KubeObject, reference, titleOf } from '../objects';
 import { ClusterFinding } from './finding';
 import { rightsAtHome, rightsFor, rightsInCluster, rightsToWatch } from './rights';
 import { Survey } from './survey';
+import { getOrAdd, groupBy, someOf, unique } from '../../fleet/collections';
+import { Controller, watches } from '../../fleet/controllers';
+import { releasedWith } from '../../fleet/finalizers';
+import { Account, allows, binds, Right, Rule } from '../../fleet/grants';
+import { CLUSTER_ROLE, CLUSTER_ROLE_BINDING, ROLE, ROLE_BINDING } from '../../fleet/kinds';
+import { isA, KubeObject, reference, titleOf } from '../../fleet/objects';
 import { RBAC } from '../../upstream';
+import { shellLine } from '../client/kubectl';
 
 const CLUSTER_WIDE = '';
 

@@ -1,13 +1,13 @@
-import { Container } from '../../k8s';
-import { named, releaseOfTag } from '../../upstream';
-import { deletesPool, has, VALUES_HASH_ANNOTATION, VERSION_LABEL } from '../../upstream/scale-set';
-import { isReady } from '../controllers';
-import * as kinds from '../kinds';
-import { isA, isTerminating, KubeObject } from '../objects';
-import { isRegistered } from '../scale-sets';
 import { garoErrorOf } from './pool-checks';
 import { isRunning, setNamedBy } from './runners';
 import { Survey } from './survey';
+import { isReady } from '../../fleet/controllers';
+import * as kinds from '../../fleet/kinds';
+import { isA, isTerminating, KubeObject } from '../../fleet/objects';
+import { isRegistered } from '../../fleet/scale-sets';
+import { Container } from '../../k8s';
+import { named, releaseOfTag } from '../../upstream';
+import { deletesPool, has, VALUES_HASH_ANNOTATION, VERSION_LABEL } from '../../upstream/scale-set';
 
 /** Why a live pool, as it is now specified, cannot take a job. What the user may not see is taken to be in order. */
 export function obstacleOf(survey: Survey, pool: KubeObject): string | undefined {

@@ -1,10 +1,10 @@
+import { Controller, flag, isOn } from '../../fleet/controllers';
+import { Right } from '../../fleet/grants';
+import { legacySettingsOf } from '../../fleet/kinds';
+import { isA, KubeObject } from '../../fleet/objects';
 import type { PolicyRule } from '../../k8s';
 import { FACTS, rule } from '../../upstream';
 import { FLAGS } from '../../upstream/legacy';
-import { Controller, flag, isOn } from '../controllers';
-import { Right } from '../grants';
-import { legacySettingsOf } from '../kinds';
-import { isA, KubeObject } from '../objects';
 
 export function rights(rules: readonly PolicyRule[] = [], name?: string): Right[] {
   return rules.flatMap(({ apiGroups, resources, verbs }) =>

@@ -1,13 +1,13 @@
-import { releaseOfTag } from '../../upstream';
-import { has } from '../../upstream/scale-set';
-import { count, groupBy, someOf } from '../collections';
-import { EPHEMERAL_RUNNER, LISTENER } from '../kinds';
-import { KubeObject, qualifiedName, secondsSince, target, titleOf, titlesOf } from '../objects';
 import { ClusterFinding } from './finding';
 import { troubleOf } from './pod-checks';
 import { hasEnded, isRunning, setNamedBy } from './runners';
 import { SecondLook, SECONDS_TO_MAKE_POD } from './second-look';
 import { Survey } from './survey';
+import { count, groupBy, someOf } from '../../fleet/collections';
+import { EPHEMERAL_RUNNER, LISTENER } from '../../fleet/kinds';
+import { KubeObject, qualifiedName, secondsSince, target, titleOf, titlesOf } from '../../fleet/objects';
+import { releaseOfTag } from '../../upstream';
+import { has } from '../../upstream/scale-set';
 
 function failuresOf({ status }: KubeObject): unknown[] {
   return Object.values(status?.failures ?? {});

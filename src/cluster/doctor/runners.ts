@@ -1,7 +1,7 @@
+import { EPHEMERAL_RUNNER_SET, SCALE_SET } from '../../fleet/kinds';
+import { isTerminating, KubeObject, reference } from '../../fleet/objects';
 import { named } from '../../upstream';
 import { LISTENER_CONTAINER } from '../../upstream/scale-set';
-import { EPHEMERAL_RUNNER_SET, SCALE_SET } from '../kinds';
-import { isTerminating, KubeObject, reference } from '../objects';
 
 /** Whether a pod has ended, or the one container that it exists for has. */
 export function hasEnded(pod: KubeObject): boolean {

@@ -1,11 +1,11 @@
-import { groupBy } from '../collections';
-import { LISTENER, SCALE_SET } from '../kinds';
-import { isTerminating, KubeObject, target, titleOf, titlesOf } from '../objects';
-import { retirementArguments, runnerGroupOf, scaleSetTitle, sharedScaleSets } from '../scale-sets';
 import { ClusterFinding } from './finding';
 import { Survey } from './survey';
+import { groupBy } from '../../fleet/collections';
+import { LISTENER, SCALE_SET } from '../../fleet/kinds';
+import { isTerminating, KubeObject, target, titleOf, titlesOf } from '../../fleet/objects';
+import { retirementArguments, runnerGroupOf, scaleSetTitle, sharedScaleSets } from '../../fleet/scale-sets';
+import { scopeOf } from '../../fleet/scope';
 import { REGISTERED, SCOPE_LABELS } from '../../upstream/scale-set';
-import { scopeOf } from '../scope';
 
 export function* checkSharedScaleSets(survey: Survey): Generator<ClusterFinding> {
   for (const pools of sharedScaleSets(survey.all(SCALE_SET))) {

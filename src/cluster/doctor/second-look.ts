@@ -1,13 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Cluster, unlessForbidden } from '../cluster';
-import * as kinds from '../kinds';
-import { identityOf, isA, isTerminating, KubeObject, namespacesOf, secondsSince } from '../objects';
-import { isVerdict } from '../pods/admission';
-import { dryRun } from '../pods/dry-run';
-import { PlannedPod, plannedPods } from '../pods/templates';
-import { isRegistered } from '../scale-sets';
 import { hasEnded, setNamedBy } from './runners';
 import { Survey } from './survey';
+import * as kinds from '../../fleet/kinds';
+import { identityOf, isA, isTerminating, KubeObject, namespacesOf, secondsSince } from '../../fleet/objects';
+import { PlannedPod, plannedPods } from '../../fleet/pods/templates';
+import { isRegistered } from '../../fleet/scale-sets';
+import { Cluster, unlessForbidden } from '../client/cluster';
+import { dryRun, isVerdict } from '../client/pod-dry-run';
 
 // Where one list cannot tell a fault from a moment's change, the cluster is asked again. A fleet at rest needs none of it.
 
@@ -77,7 +76,7 @@ async function shortagesIn(cluster: Cluster, survey: Survey): Promise<Shortage[]
   const refusals = (await dryRun(cluster, probes)).filter(isVerdict);
   return shortages.map((shortage) => ({
     ...shortage,
-    refusal: refusals.find(({ pod }) => pod.pool === shortage.pool && pod.role === shortage.role)?.reason,
+    refusal: refusals.find(({ pod }) => pod.pool === shortage.pool && pod.role === shortage.role)?.detail,
   }));
 }
 

@@ -1,7 +1,8 @@
-import { Cluster, unlessForbidden } from '../cluster';
-import { groupBy } from '../collections';
-import { isCurrent, servedExternalSecrets, storeOf, targetOf } from '../external-secrets';
-import { identityOf, KubeObject } from '../objects';
+import { groupBy } from '../../fleet/collections';
+import { isCurrent, storeOf, targetOf } from '../../fleet/external-secrets';
+import { identityOf, KubeObject } from '../../fleet/objects';
+import { defineKind, EXTERNAL_SECRETS, Kind } from '../../upstream';
+import { Cluster, unlessForbidden } from '../client/cluster';
 
 /** What makes some Secrets, as far as the user may see. */
 export interface SecretSources {
@@ -26,4 +27,11 @@ export async function readSecretSources(cluster: Cluster, namespaces: readonly s
   }
   const byTarget = found && new Map(found.map((object) => [identityOf(targetOf(object)), object]));
   return { byTarget, stores, hasOperator: Boolean(kind) || !namespaces.length };
+}
+
+/** The newest version of the kind that the cluster serves. */
+async function servedExternalSecrets(cluster: Cluster): Promise<Kind | undefined> {
+  const served = (version: string): Promise<Kind | undefined> =>
+    cluster.served(defineKind(`${EXTERNAL_SECRETS}/${version}`, 'ExternalSecret'));
+  return (await served('v1')) ?? served('v1beta1');
 }

@@ -1,18 +1,27 @@
-import { FACTS, FAMILIES, Family, GUARD_LABEL, Kind } from '../../upstream';
-import { Cluster, unlessForbidden } from '../cluster';
-import { groupBy, unique } from '../collections';
-import { Controller, controllersAmong, watches } from '../controllers';
-import { readSecretSources, SecretSources } from './secret-sources';
-import { isSynced } from '../external-secrets';
-import { Grant, grantsTo } from '../grants';
-import * as kinds from '../kinds';
-import { Kubectl } from '../kubectl';
-import { Need, needsOf } from '../needs';
-import { ancestry, identityOf, isA, isTerminating, KubeObject, namespacesOf, reference, titleOf } from '../objects';
 import { quoting } from './quote';
 import { poolNamedBy } from './runners';
+import { readSecretSources, SecretSources } from './secret-sources';
 import { legacyWebhooksOf } from './webhooks';
-import { isFromLibrary } from '../ownership/marks';
+import { groupBy, unique } from '../../fleet/collections';
+import { Controller, controllersAmong, watches } from '../../fleet/controllers';
+import { isSynced } from '../../fleet/external-secrets';
+import { Grant, grantsTo } from '../../fleet/grants';
+import * as kinds from '../../fleet/kinds';
+import { Need, needsOf } from '../../fleet/needs';
+import {
+  ancestry,
+  identityOf,
+  isA,
+  isTerminating,
+  KubeObject,
+  namespacesOf,
+  reference,
+  titleOf,
+} from '../../fleet/objects';
+import { isFromLibrary } from '../../fleet/owners';
+import { FACTS, FAMILIES, Family, GUARD_LABEL, Kind } from '../../upstream';
+import { Cluster, unlessForbidden } from '../client/cluster';
+import { Kubectl } from '../client/kubectl';
 
 const EVERYWHERE = '';
 const FEW_NAMESPACES = 3;

@@ -1,13 +1,13 @@
-import { minorOf, variableIn } from '../../upstream';
-import { skewsOf } from '../apply/handover';
-import { count, groupBy, someOf } from '../collections';
-import { Controller, watches } from '../controllers';
-import { concernsPools, letsDelete } from '../grants';
-import { LISTENER, SCALE_SET } from '../kinds';
-import { isTerminating, KubeObject, qualifiedName, reference, target, titleOf, titlesOf } from '../objects';
 import { ClusterFinding } from './finding';
 import { Survey } from './survey';
+import { count, groupBy, someOf } from '../../fleet/collections';
+import { Controller, watches } from '../../fleet/controllers';
+import { concernsPools, letsDelete } from '../../fleet/grants';
+import { LISTENER, SCALE_SET } from '../../fleet/kinds';
+import { isTerminating, KubeObject, qualifiedName, reference, target, titleOf, titlesOf } from '../../fleet/objects';
+import { minorOf, variableIn } from '../../upstream';
 import { IMAGE_VARIABLE, VERSION_LABEL } from '../../upstream/scale-set';
+import { skewsOf } from '../change/apply/handover';
 
 export function skewedPools(survey: Survey, controller: Controller): KubeObject[] {
   if (controller.family !== 'scale-set') return [];

@@ -1,12 +1,12 @@
-import { Cluster, Log, Timeout, unlessForbidden } from '../cluster';
-import { count, groupBy, someOf } from '../collections';
-import { isPool } from '../kinds';
-import { identityOf, KubeObject, titleOf } from '../objects';
 import { ClusterFinding } from './finding';
 import { findingsFor } from './index';
 import { obstacleOf, podsToLast } from './readiness';
 import { danglingListeners } from './second-look';
 import { Survey } from './survey';
+import { count, groupBy, someOf } from '../../fleet/collections';
+import { isPool } from '../../fleet/kinds';
+import { identityOf, KubeObject, titleOf } from '../../fleet/objects';
+import { Cluster, Log, Timeout, unlessForbidden } from '../client/cluster';
 
 const SECONDS_TO_LAST = 5;
 const MOST_NAMESPACES_EXPLAINED = 5;

@@ -1,11 +1,11 @@
 import { X509Certificate } from 'node:crypto';
-import { groupBy, unique } from '../collections';
-import { valuesOf } from '../credentials';
-import { CERTIFICATE, DEPLOYMENT, ENDPOINT_SLICE, SECRET, WEBHOOK_CONFIGURATIONS } from '../kinds';
-import { conditionOf, identityOf, KubeObject, reference, target, titleOf, titlesOf } from '../objects';
 import { ClusterFinding } from './finding';
 import { Survey } from './survey';
 import { legacyWebhooksOf } from './webhooks';
+import { groupBy, unique } from '../../fleet/collections';
+import { valuesOf } from '../../fleet/credentials';
+import { CERTIFICATE, DEPLOYMENT, ENDPOINT_SLICE, SECRET, WEBHOOK_CONFIGURATIONS } from '../../fleet/kinds';
+import { conditionOf, identityOf, KubeObject, reference, target, titleOf, titlesOf } from '../../fleet/objects';
 import { CERTIFICATE_FOLDER } from '../../upstream/legacy';
 
 const INJECT_ANNOTATION = 'cert-manager.io/inject-ca-from';

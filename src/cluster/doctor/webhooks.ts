@@ -1,5 +1,5 @@
+import { KubeObject } from '../../fleet/objects';
 import { GROUP } from '../../upstream/legacy';
-import { KubeObject } from '../objects';
 
 export interface Webhook {
   readonly clientConfig: { caBundle?: string; service?: { name: string; namespace: string } };

@@ -1,12 +1,19 @@
+import { GitHubOptions } from './client';
+import { Controller, flag } from '../../fleet/controllers';
+import {
+  arcCredentialFault,
+  digitsFault,
+  privateKeyFault,
+  tokenFault,
+  Values,
+  valuesOf,
+} from '../../fleet/credentials';
+import { CONFIG_MAP, GARO_POOL, legacySettingsOf, SCALE_SET, SECRET } from '../../fleet/kinds';
+import { isA, KubeObject, reference, titleOf } from '../../fleet/objects';
 import { APP_KEY, BASIC_KEY, CredentialRules, Kind, TOKEN_KEY } from '../../upstream';
 import * as garo from '../../upstream/garo';
 import * as legacy from '../../upstream/legacy';
 import * as scaleSet from '../../upstream/scale-set';
-import { Controller, flag } from '../controllers';
-import { arcCredentialFault, digitsFault, privateKeyFault, tokenFault, Values, valuesOf } from '../credentials';
-import { CONFIG_MAP, GARO_POOL, legacySettingsOf, SCALE_SET, SECRET } from '../kinds';
-import { isA, KubeObject, reference, titleOf } from '../objects';
-import { GitHubOptions } from './client';
 
 // How a pool's controller reaches GitHub. Each function throws if it cannot tell.
 

@@ -1,6 +1,6 @@
 import { fetchThrough, Network } from './network';
 import { redact } from '../../rules/redact';
-import { Log } from '../cluster';
+import { Log } from '../client/cluster';
 
 export interface GitHubApp {
   readonly appId: string;

@@ -1,6 +1,6 @@
-import { someOf } from '../collections';
 import { GitHub, GitHubRefusal } from './client';
 import { listAll } from './pages';
+import { someOf } from '../../fleet/collections';
 import type { ClusterFinding } from '../doctor/finding';
 
 // The questions that `doctor --github` asks. Each is a GET, apart from an App's request for its token.

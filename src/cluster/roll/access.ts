@@ -1,10 +1,10 @@
-import { Cluster, Log } from '../cluster';
-import { isStopped, watches } from '../controllers';
-import { liveControllers } from '../fleet';
+import { isStopped, watches } from '../../fleet/controllers';
+import { KubeObject, titleOf } from '../../fleet/objects';
+import { Cluster, Log } from '../client/cluster';
+import { liveControllers } from '../client/live';
 import { garoAccess } from '../github/access';
 import { connectToGitHub } from '../github/client';
 import { GitHubRunners } from '../github/runners';
-import { KubeObject, titleOf } from '../objects';
 
 /** A garo pool's runners in GitHub, by the server and credentials that the operator itself uses. */
 export async function runnersInGitHub(

@@ -1,13 +1,13 @@
+import { runnersInGitHub } from './access';
+import { someOf } from '../../fleet/collections';
+import { isOwnedBy, isStale, stalePods } from '../../fleet/garo-pods';
+import { GARO_POOL, POD } from '../../fleet/kinds';
+import { isTerminating, KubeObject } from '../../fleet/objects';
 import { named } from '../../upstream';
 import { GARO_POOL_LABEL } from '../../upstream/garo';
-import { Cluster, Log } from '../cluster';
-import { someOf } from '../collections';
-import { liveObjects } from '../fleet';
-import { isOwnedBy, isStale, stalePods } from '../garo';
+import { Cluster, Log } from '../client/cluster';
+import { liveObjects } from '../client/live';
 import { GitHubRunner, GitHubRunners } from '../github/runners';
-import { GARO_POOL, POD } from '../kinds';
-import { isTerminating, KubeObject } from '../objects';
-import { runnersInGitHub } from './access';
 
 /** Marks a pod whose runner we are about to unregister, so that a later run knows why GitHub does not list it. */
 const RETIRING_ANNOTATION = 'cdk8s-actions-runners/retiring';

@@ -1,6 +1,6 @@
 import { Fault } from './faults';
-import * as kinds from '../../../src/cluster/kinds';
-import { KubeObject, reference } from '../../../src/cluster/objects';
+import * as kinds from '../../../src/fleet/kinds';
+import { KubeObject, reference } from '../../../src/fleet/objects';
 import { Kind } from '../../../src/upstream';
 import { GARO_FINALIZER } from '../../../src/upstream/garo';
 import { eventually } from '../../support/control-plane';

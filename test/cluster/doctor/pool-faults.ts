@@ -1,7 +1,7 @@
 import { Fault } from './faults';
 import { GitHubAuth } from '../../../src';
-import * as kinds from '../../../src/cluster/kinds';
-import { reference } from '../../../src/cluster/objects';
+import * as kinds from '../../../src/fleet/kinds';
+import { reference } from '../../../src/fleet/objects';
 import { synthPool } from '../../constructs/legacy/fixtures';
 import { Api } from '../support/api';
 import { createAll, helmScaleSet, namespaceWithAccount, SCALE_SET_CONTROLLER } from '../support/helm-fleet';

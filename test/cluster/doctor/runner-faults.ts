@@ -1,7 +1,7 @@
 import { Fault } from './faults';
 import { addRunner, addScaleSet, CANARY } from './pool-faults';
-import * as kinds from '../../../src/cluster/kinds';
-import { reference } from '../../../src/cluster/objects';
+import * as kinds from '../../../src/fleet/kinds';
+import { reference } from '../../../src/fleet/objects';
 import { eventually } from '../../support/control-plane';
 import { Api } from '../support/api';
 import { SCALE_SET_CONTROLLER } from '../support/helm-fleet';

@@ -1,6 +1,6 @@
-import { checkOwners } from '../../../src/cluster/apply/claims';
-import { NAMESPACE, SECRET } from '../../../src/cluster/kinds';
-import { FIELD_MANAGER } from '../../../src/cluster/kubectl';
+import { checkOwners } from '../../../src/cluster/change/apply/claims';
+import { NAMESPACE, SECRET } from '../../../src/fleet/kinds';
+import { FIELD_MANAGER } from '../../../src/fleet/owners';
 
 const KUBECTL = 'kubectl-client-side-apply';
 

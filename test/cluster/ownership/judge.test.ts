@@ -1,5 +1,5 @@
-import { identityOf, titleOf } from '../../../src/cluster/objects';
-import { judge } from '../../../src/cluster/ownership/judge';
+import { judge } from '../../../src/cluster/change/ownership/judge';
+import { identityOf, titleOf } from '../../../src/fleet/objects';
 import { imported, objectsIn, renderedCases } from '../../import/support';
 import { describeWith } from '../../support/needs';
 

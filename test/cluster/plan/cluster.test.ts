@@ -1,6 +1,6 @@
 import { GitHubScope, RunnerScaling } from '../../../src';
-import * as kinds from '../../../src/cluster/kinds';
-import { reference } from '../../../src/cluster/objects';
+import * as kinds from '../../../src/fleet/kinds';
+import { reference } from '../../../src/fleet/objects';
 import { useControlPlane } from '../../support/control-plane';
 import { describeWith } from '../../support/needs';
 import { useScratch } from '../../support/paths';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { comparable, differences } from '../../../src/cluster/plan/differences';
-import { asApplied } from '../../../src/cluster/plan/stored';
+import { comparable, differences } from '../../../src/cluster/change/plan/differences';
+import { asApplied } from '../../../src/cluster/change/plan/stored';
 
 const SEEDED = { seed: 13, numRuns: 300 };
 const { value } = fc.letrec((tie) => ({

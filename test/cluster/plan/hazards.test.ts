@@ -1,7 +1,7 @@
 import { planOf } from './offline';
 import { GitHubScope } from '../../../src';
-import * as kinds from '../../../src/cluster/kinds';
-import { reference } from '../../../src/cluster/objects';
+import * as kinds from '../../../src/fleet/kinds';
+import { reference } from '../../../src/fleet/objects';
 import { garoPools, legacyPools, scaleSets } from '../support/fleets';
 import { openCrd } from '../support/objects';
 import { asReleased } from '../support/released';

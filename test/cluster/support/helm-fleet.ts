@@ -1,10 +1,10 @@
 import { Api } from './api';
 import { selfSigned } from './certificates';
 import { endpoints, unserved } from './objects';
-import * as kinds from '../../../src/cluster/kinds';
-import { KubeObject, reference } from '../../../src/cluster/objects';
 import { mapRootSchemas } from '../../../src/crd-gen/crd';
 import { mapSchema } from '../../../src/crd-gen/walk';
+import * as kinds from '../../../src/fleet/kinds';
+import { KubeObject, reference } from '../../../src/fleet/objects';
 import { readDocuments } from '../../../src/manifests';
 import { Kind } from '../../../src/upstream';
 import { shared } from '../../support/paths';

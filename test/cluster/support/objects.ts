@@ -1,5 +1,5 @@
-import * as kinds from '../../../src/cluster/kinds';
-import { KubeObject, reference } from '../../../src/cluster/objects';
+import * as kinds from '../../../src/fleet/kinds';
+import { KubeObject, reference } from '../../../src/fleet/objects';
 import { Kind } from '../../../src/upstream';
 
 export const TEMPLATE_HASH = 'cdk8s-actions-runners/template-hash';

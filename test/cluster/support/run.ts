@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { Plan } from '../../../src/cluster/plan/model';
+import { Plan } from '../../../src/cluster/change/plan/model';
 import { toYamlStream } from '../../../src/manifests';
 import { CLI } from '../../support/cli';
 

@@ -1,7 +1,7 @@
 import { App, Chart } from 'cdk8s';
 import { addPool, DEPLOYMENT, KINDS, SCALE_SET } from './pools';
 import { GaroOperator, GitHubAuth, GitHubScope, LegacyController, WebhookSecret } from '../../../src';
-import { needsOf } from '../../../src/cluster/needs';
+import { needsOf } from '../../../src/fleet/needs';
 import { find } from '../scale-set/fixtures';
 
 const external = (options: object) =>

@@ -1,6 +1,6 @@
 import { App, Chart } from 'cdk8s';
 import { CaCertificate, ContainerMode, GitHubAuth, ScaleSetController } from '../../../src';
-import { titleOf } from '../../../src/cluster/objects';
+import { titleOf } from '../../../src/fleet/objects';
 import { Api } from '../../cluster/support/api';
 import { useControlPlane } from '../../support/control-plane';
 import { describeWith } from '../../support/needs';

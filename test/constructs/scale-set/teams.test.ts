@@ -1,7 +1,7 @@
 import { App, Chart } from 'cdk8s';
 import { BASICS, PEM, TOKEN } from './fixtures';
 import { CaCertificate, ContainerMode, GitHubAuth, RunnerScaleSet, ScaleSetController } from '../../../src';
-import { isLasting } from '../../../src/cluster/kinds';
+import { isLasting } from '../../../src/fleet/kinds';
 import { officeHours } from '../../cluster/support/fleets';
 import { useControlPlane } from '../../support/control-plane';
 import { describeWith } from '../../support/needs';

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { useStage } from './stage';
-import { EPHEMERAL_RUNNER, SCALE_SET } from '../../../src/cluster/kinds';
+import { EPHEMERAL_RUNNER, SCALE_SET } from '../../../src/fleet/kinds';
 
 type Stage = ReturnType<typeof useStage>;
 

@@ -1,8 +1,8 @@
 import { Chart } from 'cdk8s';
 import { useStage } from './stage';
 import * as current from '../../../src';
-import { NAMESPACE } from '../../../src/cluster/kinds';
-import { reference } from '../../../src/cluster/objects';
+import { NAMESPACE } from '../../../src/fleet/kinds';
+import { reference } from '../../../src/fleet/objects';
 import { selfSigned } from '../../cluster/support/certificates';
 import { secret } from '../../cluster/support/objects';
 

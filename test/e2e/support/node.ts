@@ -5,7 +5,7 @@ import { PodInputs } from './pod-inputs';
 import { PodLogs } from './pod-logs';
 import { ContainerProcess } from './process';
 import { programFor } from './programs';
-import { POD } from '../../../src/cluster/kinds';
+import { POD } from '../../../src/fleet/kinds';
 import { selects, waitsForJob } from '../../../src/upstream';
 import { Api } from '../../cluster/support/api';
 import { GitHub } from '../../cluster/support/github';

@@ -1,6 +1,6 @@
-import { valuesOf } from '../../../src/cluster/credentials';
-import { CONFIG_MAP, SECRET, SERVICE_ACCOUNT } from '../../../src/cluster/kinds';
-import { reference } from '../../../src/cluster/objects';
+import { valuesOf } from '../../../src/fleet/credentials';
+import { CONFIG_MAP, SECRET, SERVICE_ACCOUNT } from '../../../src/fleet/kinds';
+import { reference } from '../../../src/fleet/objects';
 import { Kind } from '../../../src/upstream';
 import { Api } from '../../cluster/support/api';
 
