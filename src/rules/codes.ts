@@ -56,6 +56,8 @@ export const CODES = {
   'dropped-field': 'The controller is older than a field of the pod, and drops it.',
   quota: "A pod does not fit its namespace's quota or default limits.",
   'cut-off': 'Network isolation would block something that the runners need.',
+  'shared-build-cache':
+    "Pools of different scopes or runner groups share a build cache, and so can poison each other's builds.",
   'work-volume-owner': 'The runner may be unable to write to its work volume.',
   'job-pod-resources': "The runner gets a device that its jobs' pods do not.",
   'docker-unreached': 'A proxy or a certificate does not reach the Docker daemon.',

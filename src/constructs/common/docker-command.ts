@@ -1,11 +1,14 @@
 // A `docker` command that comes before the image's own. The runner has no setting for what it gives a job's containers,
 // so this is the one place to add to that.
+import { BUILD_ON_CACHE } from './build-command';
 import { podFile } from './pod-file';
 import { PodTemplate } from './pod-template';
-import { EXTERNALS_FOLDER, EXTERNALS_MOUNT, WORKER_PROCESS } from '../../upstream';
+import { EXTERNALS_FOLDER, EXTERNALS_MOUNT, named, WORKER_PROCESS } from '../../upstream';
 
 /** The first folder of the usual PATH. */
 const FOLDER = '/usr/local/sbin';
+
+const VOLUME = 'docker-command';
 
 /** For the start script, in case the image has another PATH. */
 export const PUT_FIRST_ON_PATH = `[ "$(command -v docker)" = ${FOLDER}/docker ] || PATH=${FOLDER}:$PATH`;
@@ -21,6 +24,8 @@ export interface DockerAdditions {
   readonly copiesExternals?: boolean;
   /** Exempts a job's services from the proxy. */
   readonly hasProxy?: boolean;
+  /** Sends builds to the pool's BuildCache. */
+  readonly usesBuildCache?: boolean;
   /** Arguments for every container that the runner makes. They are not quoted. */
   readonly containerFlags?: string[];
 }
@@ -71,8 +76,12 @@ const EXEMPT_SERVICES = `  _services=/dev/shm/job-services _exempt=/dev/shm/job-
     run) export no_proxy+=$(<$_services) NO_PROXY+=$(<$_services) ;;
   esac`;
 
+export function hasDockerCommand({ spec }: PodTemplate): boolean {
+  return Boolean(named(spec?.volumes, VOLUME));
+}
+
 export function dockerCommandTemplate(additions: DockerAdditions): PodTemplate {
-  const { copiesExternals, hasProxy, containerFlags = [] } = additions;
+  const { copiesExternals, hasProxy, usesBuildCache, containerFlags = [] } = additions;
   // They come first, so that a workflow's own variables win.
   const addFlags = `  case $1 in create | run) set -- "$1" ${containerFlags.join(' ')} "\${@:2}" ;; esac`;
   const forRunner = [...(hasProxy ? [EXEMPT_SERVICES] : []), ...(containerFlags.length ? [addFlags] : [])];
@@ -81,7 +90,8 @@ export function dockerCommandTemplate(additions: DockerAdditions): PodTemplate {
     ...(copiesExternals ? [COPY_EXTERNALS] : []),
     ...(forRunner.length ? [`if grep -qsx ${WORKER_PROCESS} /proc/$PPID/comm; then`, ...forRunner, 'fi'] : []),
     `[ "$_docker" ] || { echo 'docker: command not found' >&2; exit 127; }`,
+    ...(usesBuildCache ? [BUILD_ON_CACHE] : []),
     'exec "$_docker" "$@"\n',
   ];
-  return podFile({ name: 'docker-command', container: 'runner', path: `${FOLDER}/docker`, text: parts.join('\n') });
+  return podFile({ name: VOLUME, container: 'runner', path: `${FOLDER}/docker`, text: parts.join('\n') });
 }

@@ -1,3 +1,5 @@
+export * from './build-cache-reference';
+export type { CertificateIssuerOptions } from './certificates';
 export * from './choices';
 export { ClusterChart } from './cluster-chart';
 export {

@@ -1,3 +1,4 @@
+import { IBuildCache } from './build-cache-reference';
 import { GitHubScope } from './github-scope';
 import * as k8s from '../../k8s';
 
@@ -94,6 +95,12 @@ export interface PoolSettings {
    * @default - no policy
    */
   readonly networkIsolation?: NetworkIsolation;
+  /**
+   * The BuildKit daemon on which jobs' `docker build` and `docker buildx build` run, so that layers outlive the job. It
+   * must be in the pool's namespace. `BuildCache.none()` turns off that of `poolDefaults`.
+   * @default - each job builds from nothing, in its own Docker
+   */
+  readonly buildCache?: IBuildCache;
   /**
    * How long a pod that is deleted or evicted waits for its job. An idle runner leaves at once. With 0 no pod waits,
    * and neither does a Windows one.

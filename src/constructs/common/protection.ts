@@ -1,4 +1,5 @@
 import { Construct } from 'constructs';
+import { buildCacheDestination, buildCacheOf, buildCachePods } from './build-cache';
 import { validate } from './checks';
 import { addBudget } from './disruption-budget';
 import { Emitter } from './emitter';
@@ -23,11 +24,13 @@ export function isolationOf({ networkIsolation }: PoolSettings): NetworkIsolatio
   return networkIsolation?.enabled === false ? undefined : networkIsolation;
 }
 
-/** The settings in force that select job pods by their label. */
+/** The settings in force that select job pods by their label, or change them. */
 export function selectingSettings(settings: PoolSettings): string[] {
-  return [isolationOf(settings) && 'networkIsolation', settings.blockDrains && 'blockDrains'].flatMap(
-    (key) => key || [],
-  );
+  return [
+    isolationOf(settings) && 'networkIsolation',
+    settings.blockDrains && 'blockDrains',
+    buildCacheOf(settings) && 'buildCache',
+  ].flatMap((key) => key || []);
 }
 
 /** The hook gives job pods nothing that names their pool. */
@@ -70,8 +73,20 @@ function validateProtection(pool: Construct, settings: PoolSettings, use: Networ
 
 /** Adds a NetworkPolicy and a PodDisruptionBudget for the runners, and again for job pods, as the settings ask. */
 export function addProtection(emitter: Emitter, settings: PoolSettings, pods: ProtectedPods): void {
-  const destinations = validateProtection(emitter.scope, settings, pods);
+  let destinations = validateProtection(emitter.scope, settings, pods);
   const isolation = isolationOf(settings);
+  const cache = buildCacheOf(settings);
+  if (isolation && cache) {
+    // A build's steps run in the cache's pod, which would otherwise be a way out.
+    const [name, selector] = [`${pods.stem}-builds`, buildCachePods(cache.name)];
+    addNetworkPolicy(emitter, 'BuildNetworkPolicy', {
+      name,
+      selector,
+      destinations,
+      privateRanges: isolation.privateRanges,
+    });
+    destinations = [...destinations, buildCacheDestination(cache)];
+  }
   const jobs = pods.hasJobPods ? jobPodLabels(pods.stem) : undefined;
   const roles = [
     ['Runner', pods.podSelector, jobs],

@@ -12,6 +12,7 @@ import { checkThen } from '../../rules/schema';
 import { TOKEN_KEY } from '../../upstream';
 import { API_VERSION, GARO_POOL_LABEL, POOL_CREDENTIALS } from '../../upstream/garo';
 import { admitPods } from '../common/admission';
+import { validateBuildCache } from '../common/build-cache';
 import { validate, validateProps } from '../common/checks';
 import { indexPool } from '../common/claims';
 import { checkDrain } from '../common/drain';
@@ -55,6 +56,7 @@ export class GaroRunnerPool extends RunnerPoolBase {
       checkForGaro(props, report);
       checkJobHooks(props, mainContainerOf(props, 'runner'), false, report);
     });
+    validateBuildCache(this, { ...props, namespace });
 
     const { serverUrl, organization, repository } = props.github._target;
     const { minRunners = 1, maxRunners, minTtl, deletionOrder, reconciliationPeriod } = props;

@@ -14,6 +14,7 @@ import {
 import { REGISTRATION_VARIABLES, registrationSecretOf, RUNNER_IMAGE, TEMPLATE_HASH_LABEL } from '../../upstream/garo';
 import { RUNNER_SCRIPT } from '../../upstream/scale-set';
 import { DindOptions, PodTemplate } from '../common';
+import { withBuildCache } from '../common/build-cache-client';
 import { daemonChanges, daemonFlags, daemonImageOf, runnerUserOf } from '../common/docker-daemon';
 import { withDrain } from '../common/drain';
 import { initLike, withNumericUsers } from '../common/init-containers';
@@ -76,7 +77,8 @@ export function runnerPodOf(name: string, props: GaroRunnerPoolProps, serviceAcc
     given,
     needsCommand(own) ? { spec: { containers: [{ name: 'runner', command: [RUNNER_SCRIPT] }] } } : undefined,
   );
-  return withNumericUsers(initLike(own, dind ? [COPY_EXTERNALS] : [], merged)) as k8s.PodTemplateSpec;
+  const building = withBuildCache(merged, props, { container: 'runner', hasDocker: Boolean(dind) });
+  return withNumericUsers(initLike(own, dind ? [COPY_EXTERNALS] : [], building)) as k8s.PodTemplateSpec;
 }
 
 /** An ordinary container, since the operator drops the field that makes a native sidecar. */

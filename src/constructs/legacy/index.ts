@@ -6,9 +6,5 @@ export * from './runner-deployment';
 export * from './runner-set';
 export * from './scaling';
 export * from './server-props';
-export {
-  type CertificateIssuerOptions,
-  type CertificateSecretOptions,
-  WebhookCertificate,
-} from './webhook-certificate';
+export { type CertificateSecretOptions, WebhookCertificate } from './webhook-certificate';
 export * from './webhook-secret';

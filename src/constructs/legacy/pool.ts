@@ -9,7 +9,7 @@ import { checkAmongPools, checkLegacyPoolProps } from './pool-checks';
 import { PoolParts } from './pool-parts';
 import { LegacyPoolProps } from './pool-props';
 import { jobPodsOf, podsPerJob, stemOf } from './protection';
-import { validateStart } from './start-checks';
+import { RUNNER_DEFAULTS, validateStart } from './start-checks';
 import { LEGACY_TYPES } from './types';
 import * as legacy from '../../apis/legacy';
 import * as k8s from '../../k8s';
@@ -25,6 +25,8 @@ import {
   SERVER_KEYS,
 } from '../../upstream/legacy';
 import { admitPods } from '../common/admission';
+import { validateBuildCache } from '../common/build-cache';
+import { withBuildCache, withBuildx } from '../common/build-cache-client';
 import { validate, validateProps } from '../common/checks';
 import { clusterOf } from '../common/cluster-chart';
 import { account, Emitter, Meta } from '../common/emitter';
@@ -74,6 +76,7 @@ export function addLegacyPool<Props extends LegacyPoolProps>(
   const { controller } = props;
   const namespace = poolNamespaceOf(pool, props);
   validate(pool, (report) => checkLegacyPoolProps(pool, props, report));
+  validateBuildCache(pool, { ...props, namespace, isWindows: props.os === 'windows' });
 
   const name = props.name ?? nameFromId(pool.node.id, NAME_LIMIT[kind]);
   const options = withoutUnset(props.scaling?._choice.options);
@@ -179,7 +182,10 @@ function partsOf(
   const generated = mergeTemplates(own, mode.template, platformPlacement(props));
   const proxy = proxyTemplate(props, generated);
   const layers = [proxy, scaleDownTemplate(props), jobHooksTemplate(props), templateOf(props, 'runner')];
-  const template = mergeTemplates(generated, ...layers) as PoolParts['template'];
+  const client = { container: 'runner', hasDocker: props.containerMode?._kind === 'dind' };
+  const building = withBuildCache(mergeTemplates(generated, ...layers), props, client);
+  const { imageRegistry } = RUNNER_DEFAULTS.get(props.controller) ?? {};
+  const template = withBuildx(building, props, imageRegistry) as PoolParts['template'];
   const labels =
     scaling && matchesJobLabels(scaling)
       ? withPlatformLabels(props.runnerLabels ?? [], template.spec)

@@ -3,24 +3,15 @@ import { bytesOfBundle, checkCaBundle } from '../../rules/certificates';
 import { checkText, OBJECT_NAME } from '../../rules/formats';
 import { Report } from '../../rules/problem';
 import { checkValue, markAs } from '../../rules/schema';
+import {
+  addAuthority,
+  addCertificate,
+  CertificateIssuerOptions,
+  checkIssuer,
+  namesOfService,
+  ownIssuer,
+} from '../common/certificates';
 import { Emitter } from '../common/emitter';
-
-/** An issuer of cert-manager. It must put its CA into the Secret as `ca.crt`, which ACME issuers do not. */
-export interface CertificateIssuerOptions {
-  /** The issuer's name. An Issuer must be in the controller's namespace. */
-  readonly name: string;
-  /**
-   * `Issuer`, `ClusterIssuer`, or the kind of an external issuer.
-   * @default 'Issuer'
-   * @minLength 1
-   */
-  readonly kind?: string;
-  /**
-   * The API group of an external issuer.
-   * @default 'cert-manager.io'
-   */
-  readonly group?: string;
-}
 
 /** A certificate that you manage. It must be valid for `<name>-webhook.<namespace>.svc`. */
 export interface CertificateSecretOptions {
@@ -85,46 +76,12 @@ export class WebhookCertificate {
       };
     }
     const secretName = `${name}-serving-cert`;
-    const host = `${service}.${emitter.shared.namespace}.svc`;
-    const issuerRef: CertificateIssuerOptions =
-      source.kind === 'issuer' ? source.options : { name: `${name}-ca-issuer` };
-    const spec = {
-      secretName,
-      dnsNames: [host, `${host}.cluster.local`],
-      issuerRef: { ...issuerRef, kind: issuerRef.kind ?? 'Issuer' },
-    };
-    emitter.add('Certificate', 'cert-manager.io/v1/Certificate', secretName, { spec });
-    if (source.kind === 'self-signed') addAuthority(emitter, name, issuerRef.name);
+    const issuer = source.kind === 'issuer' ? source.options : ownIssuer(name);
+    const spec = { dnsNames: namesOfService(service, emitter.shared.namespace) };
+    addCertificate(emitter, 'Certificate', { secretName, issuer, spec });
+    if (source.kind === 'self-signed') addAuthority(emitter, name);
     const annotations = { 'cert-manager.io/inject-ca-from': `${emitter.shared.namespace}/${secretName}` };
     return { secretName, annotations };
-  }
-}
-
-/**
- * A certificate that is its own CA changes the bundle at each renewal, and the API server then distrusts the pod until
- * the kubelet has updated its files. A separate CA with a lasting key keeps old and new certificates both valid.
- */
-function addAuthority(emitter: Emitter, name: string, issuer: string): void {
-  const [root, secretName] = [`${name}-selfsigned-issuer`, `${name}-ca`];
-  const spec = {
-    isCA: true,
-    commonName: name,
-    secretName,
-    duration: '87600h0m0s',
-    privateKey: { rotationPolicy: 'Never' },
-    issuerRef: { name: root, kind: 'Issuer' },
-  };
-  emitter.add('SelfSignedIssuer', 'cert-manager.io/v1/Issuer', root, { spec: { selfSigned: {} } });
-  emitter.add('CaCertificate', 'cert-manager.io/v1/Certificate', secretName, { spec });
-  emitter.add('CaIssuer', 'cert-manager.io/v1/Issuer', issuer, { spec: { ca: { secretName } } });
-}
-
-function checkIssuer({ name, kind, group }: CertificateIssuerOptions, report: Report): void {
-  checkText(name, OBJECT_NAME, ['name'], report);
-  checkText(group, OBJECT_NAME, ['group'], report);
-  if (kind && (group ?? 'cert-manager.io') === 'cert-manager.io' && !/^(Cluster)?Issuer$/.test(kind)) {
-    const fix = "use Issuer or ClusterIssuer, or set the issuer's group";
-    report(['kind'], 'not-an-option', 'is not a kind of cert-manager', fix);
   }
 }
 

@@ -4,6 +4,7 @@ import { trustInContainers } from './trust';
 import * as k8s from '../../../k8s';
 import { allContainers, DOCKER_SOCKET, named, socketsOf } from '../../../upstream';
 import { DIND, WORK_MOUNT, SOCKET_MOUNT, modeAdditions } from '../../../upstream/scale-set';
+import { buildCacheOf } from '../../common/build-cache';
 import { dockerCommandTemplate } from '../../common/docker-command';
 import { daemonChanges, daemonFlags, daemonImageOf, ROOTLESS_SOCKET, runnerUserOf } from '../../common/docker-daemon';
 import { PodTemplate } from '../../common/pod-template';
@@ -17,7 +18,12 @@ export function dindOf(pool: Pool): { templates: (PodTemplate | undefined)[]; li
   const wiring = { spec: { containers: [{ name: RUNNER, env, volumeMounts }], volumes } };
   const { template, lines, copiesExternals } = dindStartOf(pool, daemon(pool), NAMES);
   const changes = daemonChanges(pool.modeOptions, NAMES, runnerUserOf(pool.template));
-  const additions = { copiesExternals, hasProxy: !!pool.proxy, containerFlags: trustInContainers(pool) };
+  const additions = {
+    copiesExternals,
+    hasProxy: !!pool.proxy,
+    usesBuildCache: !!buildCacheOf(pool),
+    containerFlags: trustInContainers(pool),
+  };
   const command = Object.values(additions).some(Boolean) ? dockerCommandTemplate(additions) : undefined;
   return { templates: [template, wiring, changes, command], lines };
 }

@@ -12,6 +12,7 @@ import { checkValue } from '../../../rules/schema';
 import { RUNNER_USER, variableIn } from '../../../upstream';
 import { HOOK_INIT_CONTAINER, HOOK_TEMPLATE, HOOK_VOLUMES, JOB_HOMES, RUNNER_IMAGE } from '../../../upstream/scale-set';
 import { PLAIN_JOB_POD } from '../../common/admission';
+import { withBuildCache } from '../../common/build-cache-client';
 import { initLike, withNumericUsers } from '../../common/init-containers';
 import { jobAccountOf } from '../../common/job-access';
 import { withJobDrain } from '../../common/job-pod-hook';
@@ -38,7 +39,8 @@ export function jobPodOf(pool: Pool): PodTemplate | undefined {
     pool.mode === 'kubernetes' ? trustByBundle(pool, JOB_CONTAINER) : undefined,
     pool.modeOptions.jobPod && templateOf(pool.modeOptions.jobPod, JOB_CONTAINER),
   );
-  const template = withHome(pool, withUser(pool, initLike(modelOfInit(pool, merged), [INIT_BUNDLE], merged)));
+  const building = withBuildCache(merged, pool, { container: JOB_CONTAINER, hasDocker: false });
+  const template = withHome(pool, withUser(pool, initLike(modelOfInit(pool, merged), [INIT_BUNDLE], building)));
   return canExtendHook(pool) ? withJobDrain(template, pool) : template;
 }
 

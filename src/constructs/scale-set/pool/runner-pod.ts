@@ -12,6 +12,7 @@ import { checkHookToken, checkRunnerPod } from '../../../rules/scale-set-rules';
 import { checkValue } from '../../../rules/schema';
 import { COPY_EXTERNALS, knownImageOf, RUNNER_HOME, RUNNER_USER, variableIn } from '../../../upstream';
 import { DIND, has, RUNNER_SCRIPT } from '../../../upstream/scale-set';
+import { withBuildCache } from '../../common/build-cache-client';
 import { runnerUserOf } from '../../common/docker-daemon';
 import { withDrain } from '../../common/drain';
 import { initLike, withNumericUsers } from '../../common/init-containers';
@@ -56,7 +57,8 @@ export function runnerPodOf(pool: Pool, jobPod: PodTemplate | undefined): k8s.Po
   );
   const exemption = pool.proxy?.noProxy?.length ? [exemptionLineOf(pool)] : [];
   const lines = [...exemption, ...((dind ?? hook)?.lines ?? [])];
-  const started = pool.isWindows ? merged : withStartScript(withDrain(merged, pool), lines);
+  const building = withBuildCache(merged, pool, { container: RUNNER, hasDocker: mode === 'dind' });
+  const started = pool.isWindows ? merged : withStartScript(withDrain(building, pool), lines);
   const generated = [...(dind ? [COPY_EXTERNALS] : []), ...(pool.caCertificate ? [INIT_BUNDLE] : [])];
   const template = initLike(givenRunner(pool), generated, started);
   const user = { runAsUser: RUNNER_USER, runAsGroup: RUNNER_USER };

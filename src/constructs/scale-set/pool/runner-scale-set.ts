@@ -28,6 +28,7 @@ import {
   VERSION_LABEL,
 } from '../../../upstream/scale-set';
 import { admitPods } from '../../common/admission';
+import { validateBuildCache } from '../../common/build-cache';
 import { validate, validateProps } from '../../common/checks';
 import { Emitter, Meta } from '../../common/emitter';
 import { keptForRunners, POOL_WAVE } from '../../common/gitops';
@@ -70,6 +71,7 @@ export class RunnerScaleSet extends RunnerPoolBase {
       checkPool(this, pool, report);
       checkProtection(pool, report);
     });
+    validateBuildCache(this, pool);
 
     const jobPod = hasJobPods(pool.mode) ? jobPodOf(pool) : undefined;
     const template = runnerPodOf(pool, jobPod);

@@ -1,0 +1,65 @@
+// A pool's side of a BuildCache.
+import { IConstruct } from 'constructs';
+import { IBuildCache } from './build-cache-reference';
+import { validate } from './checks';
+import { claim } from './claims';
+import { clusterOf } from './cluster-chart';
+import { NetworkDestination, PoolSettings } from './pool-settings';
+import { Report, show } from '../../rules/problem';
+
+export const BUILD_CACHE_PORT = 1234;
+
+/** Only `BuildCache.none()` has no name. */
+export function buildCacheOf({ buildCache }: PoolSettings): IBuildCache | undefined {
+  return buildCache?.name ? buildCache : undefined;
+}
+
+export function buildCachePods(name: string): Record<string, string> {
+  return { 'app.kubernetes.io/component': 'build-cache', 'app.kubernetes.io/instance': name };
+}
+
+export function buildCacheDestination({ name }: IBuildCache): NetworkDestination {
+  return { podLabels: buildCachePods(name), ports: [BUILD_CACHE_PORT] };
+}
+
+/** A pool, as far as it decides whether it may use a cache. */
+export interface BuildCacheUser extends PoolSettings {
+  readonly namespace: string;
+  readonly runnerGroup?: string;
+  readonly isWindows?: boolean;
+}
+
+/** Whose jobs each pool runs, in words. */
+const SERVED = new WeakMap<IConstruct, string>();
+
+export function validateBuildCache(pool: IConstruct, user: BuildCacheUser): void {
+  const cache = buildCacheOf(user);
+  if (!cache) return;
+  validate(pool, (report) => {
+    const fix = 'give the pool a cache of its own, or BuildCache.none()';
+    const cluster = clusterOf(cache);
+    if (user.isWindows) {
+      report(['buildCache'], 'unsupported', 'needs Linux', 'set it to BuildCache.none() for this pool');
+    } else if (cluster && cluster !== clusterOf(pool)) {
+      const message = `(${cache.node.path}) is in the cluster ${cluster.node.path}, and this pool is not`;
+      report(['buildCache'], 'conflict', message, fix);
+    } else if (cache.namespace !== user.namespace) {
+      const message = `(${cache.node.path}) serves only the namespace ${show(cache.namespace)}, and this pool is in ${show(user.namespace)}`;
+      report(['buildCache'], 'conflict', message, fix);
+    } else {
+      checkTrust(pool, cache, user, report);
+    }
+  });
+}
+
+/** BuildKit does not separate its clients. */
+function checkTrust(pool: IConstruct, cache: IBuildCache, user: BuildCacheUser, report: Report): void {
+  const { github, runnerGroup = 'Default' } = user;
+  const served = `${github!._url}${github!._target.repository ? '' : ` in the runner group ${show(runnerGroup)}`}`;
+  SERVED.set(pool, served);
+  const first = claim(clusterOf(pool) ?? pool.node.root, `build cache ${cache.namespace}/${cache.name}`, pool);
+  if (!first || cache.poolsTrustEachOther || SERVED.get(first)!.toLowerCase() === served.toLowerCase()) return;
+  const message = `(${cache.node.path}) is shared with ${first.node.path}, which serves ${SERVED.get(first)}, while this pool serves ${served}`;
+  const fix = "give each a cache of its own, or set the cache's poolsTrustEachOther";
+  report(['buildCache'], 'shared-build-cache', message, fix, "either's jobs could read and poison the other's builds");
+}
