@@ -1,7 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { joinModules } from './join-modules';
 
 /** cdk8s-plus-27 optionally depends on `backport`, which it never imports; bundled, that adds 190 packages. */
 function unbundleBackport(): void {
@@ -27,5 +26,4 @@ if (isStale()) {
   rmSync('lib', { recursive: true, force: true });
   // `npm pack` prints its result on standard output, so the compiler's goes to standard error.
   execFileSync('jsii', ['--silence-warnings=reserved-word'], { stdio: ['ignore', 2, 2] });
-  joinModules();
 }

@@ -1,4 +1,4 @@
-import { basename, dirname, sep } from 'node:path';
+import { dirname, sep } from 'node:path';
 import { Code } from './codes';
 import { redact } from './redact';
 
@@ -103,8 +103,7 @@ export function hex(character: string): string {
   return character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0');
 }
 
-/** This file is in a folder of the library or, once modules are joined, at its top. */
-const LIBRARY = (basename(__dirname) === 'rules' ? dirname(__dirname) : __dirname) + sep;
+const LIBRARY = dirname(__dirname) + sep;
 
 /** The frames of the program that called the library. The library's own would only bury them. */
 function callersFrames(): string[] {
