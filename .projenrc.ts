@@ -42,6 +42,7 @@ const project = new cdk8s.ConstructLibraryCdk8s({
     'cdk8s-plus-27@2.9.5',
     'commander@14.0.3',
     'damerau-levenshtein@1.0.8',
+    'ignore@^7',
     'js-yaml@^4.1.0',
     'tar@^7',
     'undici@^7',

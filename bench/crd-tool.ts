@@ -11,7 +11,7 @@ import { listFiles } from '../src/manifests';
 const [folder, rounds = '7'] = process.argv.slice(2);
 if (!folder) throw new Error('usage: tsx bench/crd-tool.ts FOLDER_OF_CRDS [ROUNDS]');
 
-const files = listFiles([folder], { recursive: true });
+const files = listFiles([folder]);
 const bundle = files.map((file) => `---\n${readFileSync(file, 'utf8')}\n`).join('');
 const tenfold = join(SCRATCH, 'tenfold.yaml');
 writeFileSync(tenfold, bundle.repeat(10));

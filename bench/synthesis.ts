@@ -12,7 +12,7 @@ import { compiled, OUT } from './compile';
 import { measure, printRatio, SCRATCH } from './measure';
 
 const [charts, rounds = '5'] = process.argv.slice(2);
-const [fleet, bare] = ['fleet', 'bare'].map(compiled);
+const [fleet, teams, bare] = ['fleet', 'teams', 'bare'].map(compiled);
 
 /** Bare cdk8s writing what the app with these arguments writes. */
 function floorOf(...args: string[]): string[] {
@@ -63,6 +63,9 @@ const results = measure(
     '1,000 pools': [...fleet, '1000'],
     '1,000 pools and their controller in one chart': [...fleet, '1000', '0'],
     'the same across 50 charts': [...fleet, '1000', '50'],
+    '30 teams': [...teams, '30'],
+    '300 teams': [...teams, '300'],
+    '3,000 teams': [...teams, '3000'],
   },
   { rounds: Number(rounds) },
 );
@@ -76,3 +79,5 @@ printRatio(results, '100 pools', 'Helm umbrella chart');
 printRatio(results, '100 pools with FastApp', 'Helm umbrella chart');
 printRatio(results, '1,000 pools', '100 pools');
 printRatio(results, 'the same across 50 charts', '1,000 pools and their controller in one chart');
+printRatio(results, '300 teams', '30 teams');
+printRatio(results, '3,000 teams', '300 teams');

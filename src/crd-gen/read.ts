@@ -12,7 +12,7 @@ export function readCrds(...inputs: string[]): Crd[] {
 export function* crdDocuments(inputs: readonly string[]): Generator<Document<Crd>> {
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- js-yaml loads only when a file is read
   const manifests: typeof Manifests = require('../manifests');
-  const documents = manifests.readDocuments(manifests.listFiles(inputs, { recursive: true }));
+  const documents = manifests.readDocuments(inputs);
   let found = false;
   for (const document of manifests.kubernetesObjects(manifests.withoutKustomizations(documents))) {
     const value = crdIn(document);

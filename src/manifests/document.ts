@@ -1,3 +1,4 @@
+import { getSystemErrorMap } from 'node:util';
 import { KeyPath } from './values';
 
 /** One YAML or JSON document. */
@@ -44,5 +45,15 @@ export function ifReadable<T>(read: () => T): T | undefined {
   } catch (error) {
     if (error instanceof InputError) return undefined;
     throw error;
+  }
+}
+
+/** Reports a failure of the file system as an error of that file. */
+export function explained<T>(file: string, action: () => T): T {
+  try {
+    return action();
+  } catch (error) {
+    const reason = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1];
+    throw reason ? new InputError(file, undefined, reason) : error;
   }
 }

@@ -1,9 +1,8 @@
-import { closeSync, fstatSync, openSync, readdirSync, readFileSync, readSync, statSync } from 'node:fs';
-import { join } from 'node:path';
-import { getSystemErrorMap } from 'node:util';
-import { Document, InputError } from './document';
+import { closeSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs';
+import { Document, explained, InputError } from './document';
 import { LIMITS, tooLarge } from './limits';
 import { parseDocuments } from './parse';
+import { isFolder, isProjectFolder, walk } from './walk';
 
 const STDIN = '<stdin>';
 
@@ -32,26 +31,20 @@ export function textOf(file: string): string {
   return (piped.get(file) ?? explained(file, () => readBytes(file, file))).toString();
 }
 
-/** Replaces each folder with the YAML and JSON files directly in it, or at any depth, sorted by name. */
-export function listFiles(inputs: readonly string[], { recursive = false } = {}): string[] {
-  return inputs.flatMap((input) =>
-    explained(input, () => {
-      if (input === '-' || !statSync(input).isDirectory()) return [input];
-      const files = manifestsIn(input, recursive);
-      if (!files.length) throw new InputError(input, undefined, 'the folder holds no .yaml, .yml or .json file');
-      return files;
-    }),
-  );
+/** Replaces each folder with the YAML and JSON files under it, sorted by name. */
+export function listFiles(inputs: readonly string[], { honoursGitignore = true } = {}): string[] {
+  return inputs.flatMap((input) => {
+    if (input === '-' || !isFolder(input)) return [input];
+    const wants = (name: string): boolean => MANIFEST_NAME.test(name);
+    const { files, unreadableFolders, strays } = walk(input, { wants, enters: isProjectFolder, honoursGitignore });
+    const [unread] = [...unreadableFolders, ...strays];
+    if (unread || !files.length) throw unread ?? noManifestsIn(input);
+    return files;
+  });
 }
 
-function manifestsIn(folder: string, recursive: boolean): string[] {
-  return readdirSync(folder, { withFileTypes: true })
-    .sort((a, b) => (a.name < b.name ? -1 : 1))
-    .flatMap((entry) => {
-      const path = join(folder, entry.name);
-      if (entry.isDirectory()) return recursive && !entry.name.startsWith('.') ? manifestsIn(path, true) : [];
-      return MANIFEST_NAME.test(entry.name) ? [path] : [];
-    });
+export function noManifestsIn(folder: string): InputError {
+  return new InputError(folder, undefined, 'the folder holds no .yaml, .yml or .json file');
 }
 
 function readBytes(path: string, file: string): Buffer {
@@ -88,15 +81,5 @@ function readWhenReady(descriptor: number, buffer: Buffer): number {
       if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') throw error;
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
     }
-  }
-}
-
-/** Reports a failure of the file system as an error of that file. */
-export function explained<T>(file: string, action: () => T): T {
-  try {
-    return action();
-  } catch (error) {
-    const reason = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1];
-    throw reason ? new InputError(file, undefined, reason) : error;
   }
 }

@@ -1,11 +1,10 @@
 import { dirname, join, resolve, sep } from 'node:path';
 import { withValue } from './data';
 import { toJson } from '../manifests';
-import { markIdle } from './files/idle';
 import { InputFile } from './files/input-file';
 import { Lookup } from './files/lookup';
 import { Repository } from './files/repository';
-import { isFile } from './files/walk';
+import { isFile } from '../manifests/walk';
 import { Build, Builder, EMPTY, joined } from './kustomize/build';
 import { patchFilesOf } from './kustomize/patches';
 import { Resource, withUnfollowed } from './kustomize/resource';
@@ -26,7 +25,6 @@ const DEEPEST = 20;
  * each outermost one of them, as that leaves it; any other file comes as it stands.
  */
 export function deployedIn(repository: Repository): Build {
-  markIdle(repository);
   const given = repository.files.filter((file) => file.isRelevant);
   // A patch that is named alone is still a patch.
   for (const file of given.filter(({ isNamed, path }) => isNamed && path !== '-')) {

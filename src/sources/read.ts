@@ -69,7 +69,7 @@ export function readInputs(paths: readonly string[], options: ReadOptions, findi
   const used = new Set([...objects, ...findings].map(({ file }) => file).concat(workflows.map(({ name }) => name)));
   const isUsed = (file: InputFile): boolean => file.isCovered || file.isKustomization || used.has(file.name);
   const isCounted = (file: InputFile, index: number): boolean =>
-    isUsed(file) || (index < given.length ? file.isNamed || file.type === 'yaml' : file.signs.kinds.size > 0);
+    isUsed(file) || (index < given.length ? file.isNamed || file.type === 'yaml' : file.hints.kinds.size > 0);
   return {
     files: repository.files.filter(isCounted).map(({ name }) => name),
     passedOver: given.filter((file) => file.isNamed && !isUsed(file)).map(({ name }) => name),
@@ -111,17 +111,17 @@ function readDeployed(
   return { installed, objects: left.filter((object) => bearsOnPools(object, repository.known(object.file)!)) };
 }
 
-function bearsOnPools({ value }: Source, { isNamed, signs }: InputFile): boolean {
+function bearsOnPools({ value }: Source, { isNamed, hints }: InputFile): boolean {
   if (isNamed || isRunnerObject(value)) return true;
   if (value.kind === 'Namespace') return !!valueAt(value, ['metadata', 'labels', ENFORCE_LABEL]);
-  return signs.mentionsRunners && !['Kustomization', 'Application', 'ApplicationSet'].includes(value.kind);
+  return hints.mentionsRunners && !['Kustomization', 'Application', 'ApplicationSet'].includes(value.kind);
 }
 
 /** The files that may be values of their own. Those of a chart whose own templates make pools have its keys, not ours. */
 function looseFiles(files: InputFile[], { chart }: ReadOptions): InputFile[] {
   const makingPools = new Set(
     files
-      .filter((file) => file.templateOf && !file.isCovered && file.signs.deploysRunners)
+      .filter((file) => file.templateOf && !file.isCovered && file.hints.deploysRunners)
       .map(({ templateOf }) => templateOf),
   );
   return files.filter((file) => {
@@ -130,7 +130,7 @@ function looseFiles(files: InputFile[], { chart }: ReadOptions): InputFile[] {
       file.isCovered = true;
       return false;
     }
-    return file.isRelevant || (!!chart && file.type === 'yaml' && !file.templateOf && !file.signs.kinds.size);
+    return file.isRelevant || (!!chart && file.type === 'yaml' && !file.templateOf && !file.hints.kinds.size);
   });
 }
 

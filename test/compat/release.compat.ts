@@ -109,7 +109,7 @@ describe.each(ALL_RELEASES)('what %s stored', (commit) => {
     for (const example of examples) {
       const synthesise = async (project: string) => {
         await run(join(project, example), tool('tsx'), ['main.ts']);
-        const files = listFiles([join(project, example, 'dist')], { recursive: true });
+        const files = listFiles([join(project, example, 'dist')]);
         return files.flatMap(objectsIn).flatMap(storedFactsOf);
       };
       expect({ example, lost: lost(await Promise.all(projects.map(synthesise))) }).toEqual({ example, lost: [] });

@@ -144,7 +144,7 @@ describeWith(['cluster'], 'with a real API server', () => {
 
   describeWith(['shared'], "other projects' CRDs", () => {
     const corpus = shared('crd-corpus');
-    const files = listFiles([corpus], { recursive: true }).map((file) => relative(corpus, file));
+    const files = listFiles([corpus]).map((file) => relative(corpus, file));
     const isV1 = (file) => !readFileSync(join(corpus, file), 'utf8').includes('apiextensions.k8s.io/v1beta1');
     const flags = (folder, names) => names.flatMap((name) => ['-f', join(folder, name)]);
     let slimmed;

@@ -1,6 +1,6 @@
 import { mkdirSync, truncateSync, writeFileSync } from 'node:fs';
-import { join, relative } from 'node:path';
-import { flattenLists, kubernetesObjects, listFiles, parseDocuments, readDocuments } from '../../src/manifests';
+import { join } from 'node:path';
+import { flattenLists, kubernetesObjects, parseDocuments, readDocuments } from '../../src/manifests';
 import { useScratch } from '../support/paths';
 
 const scratch = useScratch();
@@ -108,17 +108,6 @@ describe('bad input gets file, line and cause, and is not quoted', () => {
 });
 
 describe('files', () => {
-  test('a folder gives its manifests by name, and those below it on request', () => {
-    const folder = scratch();
-    for (const name of ['sub', '.git']) mkdirSync(join(folder, name));
-    for (const name of ['b.YML', 'a.json', 'README.md', 'sub/c.yaml', '.git/d.yaml']) {
-      writeFileSync(join(folder, name), '{}');
-    }
-    const names = (options?) => listFiles([folder], options).map((path) => relative(folder, path));
-    expect(names()).toEqual(['a.json', 'b.YML']);
-    expect(names({ recursive: true })).toEqual(['a.json', 'b.YML', join('sub', 'c.yaml')]);
-  });
-
   test.each([
     ['no such file or directory', () => undefined],
     ['the folder holds no .yaml, .yml or .json file', (path) => mkdirSync(path)],

@@ -226,3 +226,25 @@ test('no value in the wrong place in a deployer makes the reader throw', () => {
     { seed: 1, numRuns: 100 },
   );
 });
+
+describe('what Git ignores', () => {
+  const files = {
+    '.gitignore': 'dist/\n*.dec.yaml\n',
+    'flux.yaml': fluxKustomization('apps', './apps'),
+    'apps/linux.yaml': fluxPool({}, {}, 'linux'),
+    'apps/linux.dec.yaml': fluxPool({}, {}, 'decrypted'),
+    'dist/flux.yaml': fluxKustomization('built', './dist/apps', { targetNamespace: 'built' }),
+    'dist/apps/pool.yaml': fluxPool({}, {}, 'built'),
+  };
+
+  test('is passed over, also in a folder that Flux deploys', () => {
+    expect(repository(files).releases()).toMatchObject([{ name: 'linux' }]);
+  });
+
+  test('is read when it is named, or listed by a kustomization', () => {
+    expect(repository(files).releases('dist')).toMatchObject([{ name: 'built', namespace: 'built' }]);
+    expect(repository(files).releases('apps/linux.dec.yaml')).toMatchObject([{ name: 'decrypted' }]);
+    const listing = { 'apps/kustomization.yaml': { resources: ['linux.dec.yaml'] }, 'apps/linux.yaml': {} };
+    expect(repository({ ...files, ...listing }).releases()).toMatchObject([{ name: 'decrypted' }]);
+  });
+});

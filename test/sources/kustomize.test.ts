@@ -1,8 +1,5 @@
-import { relative } from 'node:path';
 import { configMap, fluxKustomization, fluxPool, object, REGISTRY, SCALE_SET, useRepositories } from './support';
 import { toYaml } from '../../src/manifests';
-import { deployedIn } from '../../src/sources/deployments';
-import { Repository } from '../../src/sources/files/repository';
 import { deployment, POOL } from '../import/support';
 
 const repository = useRepositories();
@@ -206,18 +203,6 @@ describe("Flux's Kustomization", () => {
     });
     expect(releases()).toMatchObject([{ name: 'pool-prod', namespace: 'ci' }]);
     expect(check()).toEqual([]);
-  });
-
-  test('is not parsed if it deploys only a folder without runners', () => {
-    const web = {
-      'web/kustomization.yaml': { resources: ['web.yaml'] },
-      'web/web.yaml': object('v1', 'Service', 'web'),
-    };
-    const { folder } = cluster({}, {}, { ...web, 'web.yaml': fluxKustomization('web', './web') });
-    const files = new Repository([folder], []);
-    deployedIn(files);
-    const parsed = files.files.filter(({ isParsed }) => isParsed).map(({ path }) => relative(folder, path));
-    expect(parsed).toEqual(['apps/release.yaml', 'clusters/prod/apps.yaml']);
   });
 
   test("of another repository is not led to this one's folders", () => {

@@ -2,8 +2,8 @@ import { lstatSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { listFiles } from '../../manifests';
 import { Format } from '../../manifests/bundle';
+import { explained } from '../../manifests/document';
 import { isKustomizationFile, KUSTOMIZATION_FILES } from '../../manifests/kustomization';
-import { explained } from '../../manifests/read';
 
 export interface OutputFile {
   readonly input: string;
@@ -17,7 +17,7 @@ export function outputFiles(inputs: string[], out: string, wanted?: Format): Out
   const isIn = (folder: string, path: string): boolean => `${resolve(path)}${sep}`.startsWith(resolve(folder) + sep);
   const files = new Map<string, OutputFile>();
   for (const given of inputs) {
-    for (const input of listFiles([given], { recursive: true })) {
+    for (const input of listFiles([given])) {
       // What an earlier run wrote into a subfolder is no input.
       if (isIn(out, input) && !isIn(out, given)) continue;
       const name = input === '-' ? 'stdin.yaml' : relative(given, input) || basename(input);

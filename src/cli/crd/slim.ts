@@ -48,7 +48,7 @@ export function slim(inputs: string[], options: Options): void {
   };
 
   if (options.out === undefined) {
-    const { bundle, hasSecret } = slimFiles(listFiles(inputs, { recursive: true }), options.format ?? 'yaml');
+    const { bundle, hasSecret } = slimFiles(listFiles(inputs), options.format ?? 'yaml');
     const chunks = bundle.chunks();
     if (!objects) throw new Error(noCrdsIn(inputs));
     if (hasSecret) makeOutputPrivate();

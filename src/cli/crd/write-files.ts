@@ -1,7 +1,7 @@
 import { chmodSync, chownSync, lstatSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
+import { explained } from '../../manifests/document';
 import { OWNER_ONLY } from '../../manifests/private-files';
-import { explained } from '../../manifests/read';
 
 export interface NewFile {
   readonly path: string;

@@ -2,7 +2,7 @@ import { lstatSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { CDK8S, projectFiles, PULUMI } from './project';
 import { packOwnPackage } from './tarball';
-import { explained } from '../../manifests/read';
+import { explained } from '../../manifests/document';
 import { writeFiles } from '../crd/write-files';
 import { manifestIn, PACKAGE_ROOT } from '../own-package';
 

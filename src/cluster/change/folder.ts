@@ -1,56 +1,76 @@
-import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { join, sep } from 'node:path';
-import { Document, errorAt, InputError, readDocuments } from '../../manifests';
+import { dirname } from 'node:path';
+import { Document, errorAt, InputError } from '../../manifests';
+import { headerIn } from '../../manifests/header';
 import { isKustomization } from '../../manifests/kustomization';
-import { explained, MANIFEST_NAME } from '../../manifests/read';
+import { documentsIn, MANIFEST_NAME, noManifestsIn, textOf } from '../../manifests/read';
+import { isFolder, isHidden, walk } from '../../manifests/walk';
 import { Log } from '../client/cluster';
 
 const NOT_A_MANIFEST = 'construct-metadata.json';
 /** The fields of a kustomization that change no object. */
 const PLAIN_FIELDS = ['apiVersion', 'kind', 'metadata', 'resources', 'bases', 'sortOptions'];
 
-/** The documents under a folder, less those that are meant for cdk8s or Kustomize. */
+/**
+ * The documents under a folder, less those that are meant for cdk8s or Kustomize. Pruning deletes whatever is not among
+ * them, so a folder that cannot be read whole is refused. `mayBeEmpty` is for a folder that is only compared with.
+ */
 export function* documentsUnder(directory: string, report?: Log, mayBeEmpty = false): Generator<Document> {
-  const isFolder = directory !== '-' && explained(directory, () => statSync(directory).isDirectory());
-  const files = isFolder ? filesUnder(directory, new Set(), report) : [directory];
-  if (!files.length && !mayBeEmpty) {
-    throw new InputError(directory, undefined, 'the folder holds no .yaml, .yml or .json file');
+  const isOneFile = directory === '-' || !isFolder(directory);
+  const files = isOneFile ? [directory] : filesUnder(directory);
+  if (!files.length && !mayBeEmpty) throw noManifestsIn(directory);
+
+  const clusterFolders = new Map<string, string>();
+  for (const file of files) {
+    const noteCluster = (text = ''): void => {
+      const cluster = headerIn(text)?.cluster;
+      if (cluster) clusterFolders.set(cluster, isOneFile ? cluster : dirname(file));
+    };
+    let isEmptyFile = true;
+    for (const document of documentsIn(file, noteCluster)) {
+      isEmptyFile = false;
+      noteCluster(document.source);
+      if (isKustomization(document)) skipKustomization(document, report);
+      else yield document;
+    }
+    if (isEmptyFile && !isOneFile && !mayBeEmpty) refuseBlank(file);
   }
-  for (const document of readDocuments(files)) {
-    if (!isKustomization(document)) {
-      yield document;
-      continue;
-    }
-    const [field] =
-      Object.entries(document.value ?? {}).find(([key, value]) => !PLAIN_FIELDS.includes(key) && !isEmpty(value)) ?? [];
-    if (field) {
-      const reason = `"${field}" changes the objects, and this command does not run Kustomize; give it the output of "kubectl kustomize"`;
-      throw errorAt(document, [field], reason);
-    }
-    report?.(`Skipping ${document.file}: every manifest under the folder is read, whatever it lists`);
+  if (clusterFolders.size > 1) {
+    const folders = [...clusterFolders.values()].join(', ');
+    const reason = `this holds the manifests of ${clusterFolders.size} clusters (${folders}); name one cluster's folder`;
+    throw new InputError(directory, undefined, reason);
   }
 }
 
-/** Follows links. One that leads back up is a loop, and would also bring in the folder's neighbours. */
-function filesUnder(folder: string, visited: Set<string>, report?: Log): string[] {
-  const real = realpathSync(folder);
-  if (visited.has(real)) return [];
-  const [root = real] = visited;
-  if (root.startsWith(join(real, sep))) {
-    report?.(`warning: skipping ${folder}, a link to a folder above the manifests`);
-    return [];
+function filesUnder(folder: string): string[] {
+  const { files, unreadableFolders, strays } = walk(folder, {
+    wants: (name) => MANIFEST_NAME.test(name) && name !== NOT_A_MANIFEST,
+    enters: (name) => !isHidden(name),
+    followsLinks: true,
+  });
+  const [unread] = [...unreadableFolders, ...strays];
+  if (!unread) return files;
+  throw new InputError(
+    unread.file,
+    undefined,
+    `${unread.reason}, so ${folder} cannot be read whole; mend or remove it`,
+  );
+}
+
+/** A full disk or a failed command leaves such a file. The library has cdk8s write a comment for an empty chart. */
+function refuseBlank(file: string): void {
+  if (textOf(file).trim()) return;
+  const fix = 'synthesise again; if it is meant to hold nothing, delete it or put a comment in it';
+  throw new InputError(file, undefined, `the file is empty, so its objects may have been lost; ${fix}`);
+}
+
+function skipKustomization(document: Document, report?: Log): void {
+  const [field] =
+    Object.entries(document.value ?? {}).find(([key, value]) => !PLAIN_FIELDS.includes(key) && !isEmpty(value)) ?? [];
+  if (field) {
+    const reason = `"${field}" changes the objects, and this command does not run Kustomize; give it the output of "kubectl kustomize"`;
+    throw errorAt(document, [field], reason);
   }
-  visited.add(real);
-  return explained(folder, () => readdirSync(folder))
-    .sort()
-    .flatMap((name) => {
-      const path = join(folder, name);
-      const exists = existsSync(path);
-      if (exists && statSync(path).isDirectory()) return name.startsWith('.') ? [] : filesUnder(path, visited, report);
-      if (MANIFEST_NAME.test(name)) return name === NOT_A_MANIFEST ? [] : [path];
-      if (!exists) report?.(`warning: skipping ${path}, a link that leads nowhere`);
-      return [];
-    });
+  report?.(`Skipping ${document.file}: every manifest under the folder is read, whatever it lists`);
 }
 
 function isEmpty(value: unknown): boolean {

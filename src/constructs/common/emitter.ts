@@ -1,7 +1,6 @@
 import { Construct } from 'constructs';
 import { Guard, Manifest } from './manifest';
 import { unlessEmpty } from './plain';
-import { saveSecretsPrivately } from './private-output';
 import { ResourceMeta } from '../../apis/resource';
 import * as k8s from '../../k8s';
 import { holdsToken } from '../../rules/tokens';
@@ -55,7 +54,6 @@ export class Emitter {
 
   /** kubectl reports `stringData` as changed on every apply, so it is only for tokens, which base64 would hide. */
   public secret(id: string, name: string, values: Record<string, string>, meta?: Meta): Manifest {
-    saveSecretsPrivately();
     if (Object.values(values).some(holdsToken)) {
       return this.add(id, 'v1/Secret', name, { type: 'Opaque', stringData: values }, meta);
     }

@@ -1,23 +1,17 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { ApiObject, App, AppProps, Chart, Names, YamlOutputType } from 'cdk8s';
+import { objectsOf, resolveDependencies } from './chart-order';
 import { clusterOf, WRITES_CLUSTERS } from './cluster-chart';
 import { nameFromId } from './names';
-import { isSecret, writePrivateFile } from '../../manifests/private-files';
-import { toYamlStream } from '../../manifests/write';
-
-interface OutputFile {
-  readonly text: string;
-  readonly hasSecret?: boolean;
-}
-
-const fileOf = (objects: unknown[]): OutputFile => ({ text: toYamlStream(objects), hasSecret: objects.some(isSecret) });
+import { OutputFile, writeOutput } from './output-folder';
+import { groupBy } from '../../manifests/values';
 
 const numbered = (index: number): string => `${String(index).padStart(4, '0')}-`;
 
 /**
- * An `App` for large fleets. It writes the same objects to the same files, with a faster YAML writer, and gives each
- * `ClusterChart` a folder. Output types other than a file per chart are left to cdk8s.
+ * An `App` for large fleets. It writes the same objects to the same files, faster, and gives each `ClusterChart` a
+ * folder. It deletes the files of an earlier run that it does not write again, unless they were edited.
  */
 export class FastApp extends App {
   private readonly recordsMetadata: boolean;
@@ -30,37 +24,53 @@ export class FastApp extends App {
 
   public synth(): void {
     const constructs = this.node.findAll();
-    const found = constructs.filter(Chart.isChart);
-    const isLeftToCdk8s = this.yamlOutputType !== YamlOutputType.FILE_PER_CHART || this.recordsMetadata;
-    if (isLeftToCdk8s && !found.some(clusterOf)) return super.synth();
     // cdk8s reports failed validations before it writes anything.
     if (constructs.some(({ node }) => node.validate().length)) return super.synth();
 
-    // `toJson` derives the charts' order, so it comes first; nothing is written if it throws.
-    const files = new Map(found.map((chart) => [chart, fileOf(chart.toJson())]));
-    const isOrdered = found.some((chart) => chart.node.dependencies.some(Chart.isChart));
-    mkdirSync(this.outdir, { recursive: true });
-    const counts = new Map<unknown, number>();
-    for (const chart of isOrdered ? this.charts : found) {
-      const cluster = clusterOf(chart);
-      if (chart === cluster && !files.get(chart)!.text) continue;
-      const index = counts.get(cluster) ?? 0;
-      counts.set(cluster, index + 1);
-      const name = cluster
-        ? join(cluster.node.id, numbered(index) + nameFromId(chart.node.id, 63))
-        : (isOrdered ? numbered(index) : '') + Names.toDnsLabel(chart);
-      this.write(name + this.outputFileExtension, files.get(chart)!);
-    }
+    const isOrdered = resolveDependencies(constructs);
+    const charts = isOrdered ? this.charts : constructs.filter(Chart.isChart);
+    const parts = [...groupBy(charts, clusterOf)].flatMap(([cluster, members]) =>
+      cluster
+        ? clusterFiles(cluster.node.id, members)
+        : members.flatMap((chart, index) =>
+            this.chartFiles(chart, (isOrdered ? numbered(index) : '') + Names.toDnsLabel(chart)),
+          ),
+    );
+    const files = [...groupBy(parts, ({ name }) => name)].map(([name, same]) => ({
+      name: name + this.outputFileExtension,
+      cluster: same[0].cluster,
+      objects: same.flatMap(({ objects }) => objects),
+    }));
+    writeOutput(this.outdir, files);
+
     if (this.recordsMetadata) {
       const paths = constructs.filter(ApiObject.isApiObject).map(({ name, node }) => [name, { path: node.path }]);
       const text = JSON.stringify({ version: '1.0.0', resources: Object.fromEntries(paths) });
-      this.write('construct-metadata.json', { text });
+      writeFileSync(join(this.outdir, 'construct-metadata.json'), text);
     }
   }
 
-  private write(name: string, { text, hasSecret }: OutputFile): void {
-    const file = join(this.outdir, name);
-    mkdirSync(dirname(file), { recursive: true });
-    (hasSecret ? writePrivateFile : writeFileSync)(file, text);
+  /** Where cdk8s puts a chart's objects, without the files' extension. */
+  private chartFiles(chart: Chart, name: string): OutputFile[] {
+    const objects = objectsOf(chart);
+    if (this.yamlOutputType === YamlOutputType.FILE_PER_CHART) return [{ name, objects }];
+    if (this.yamlOutputType === YamlOutputType.FILE_PER_APP) return [{ name: 'app', objects }];
+    const folder = this.yamlOutputType === YamlOutputType.FILE_PER_RESOURCE ? '' : `${name}/`;
+    return objects.map((object) => ({
+      name: folder + `${object.kind}.${object.metadata?.name}`.replace(/[^\w.-]/g, ''),
+      objects: [object],
+    }));
   }
+}
+
+/** A `ClusterChart` gets a file only if it has objects of its own. */
+function clusterFiles(cluster: string, charts: Chart[]): OutputFile[] {
+  return charts
+    .map((chart) => ({ chart, objects: objectsOf(chart) }))
+    .filter(({ chart, objects }) => objects.length || chart !== clusterOf(chart))
+    .map(({ chart, objects }, index) => ({
+      name: `${cluster}/${numbered(index)}${nameFromId(chart.node.id, 63)}`,
+      cluster,
+      objects,
+    }));
 }

@@ -1,3 +1,5 @@
+import './cdk8s-output';
+
 export * from './build-cache-reference';
 export type { CertificateIssuerOptions } from './certificates';
 export * from './choices';

@@ -29,9 +29,9 @@ const USE_COMMAND = 'run `actions-runners crd slim` and install its output outsi
 /** Adds the objects in `props.files` to a construct. */
 export function includeFiles(scope: Construct, props: SlimCrdsProps, report: Report): ApiObject[] {
   try {
-    const documents = kubernetesObjects(
-      withoutKustomizations(readDocuments(listFiles(props.files, { recursive: true }))),
-    );
+    // What is synthesised must not depend on whether the files lie in a Git repository.
+    const files = listFiles(props.files, { honoursGitignore: false });
+    const documents = kubernetesObjects(withoutKustomizations(readDocuments(files)));
     const objects = Array.from(documents, (document) => include(scope, document, props, report));
     if (!objects.some(isCrd)) {
       report(['files'], 'invalid', `hold ${noCrdsIn(props.files)}`, 'name the files that have the CRDs');

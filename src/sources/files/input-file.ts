@@ -1,9 +1,11 @@
 import { basename } from 'node:path';
-import { noSigns, Signs, signsOf } from './signs';
-import { FileType, isFile, typeOf } from './walk';
+import { FileType, typeOf } from './file-type';
+import { noHints, Hints, hintsIn } from './hints';
 import { Document, flattenLists, InputError, isKubernetesObject } from '../../manifests';
+import { explained } from '../../manifests/document';
 import { isKustomizationFile } from '../../manifests/kustomization';
-import { documentsIn, explained } from '../../manifests/read';
+import { documentsIn } from '../../manifests/read';
+import { isFile } from '../../manifests/walk';
 import { valueAt } from '../data';
 import { Source, sourceOf } from '../source';
 
@@ -16,8 +18,6 @@ export class InputFile {
   public readonly name: string;
   public readonly type: FileType;
   public readonly isKustomization: boolean;
-  /** Whether it deploys only what has nothing to do with runners. */
-  public isIdle = false;
   public isNamed = false;
   /** Whether it is a part of something else, such as a patch or a release's values, and means nothing alone. */
   public isClaimed = false;
@@ -28,7 +28,7 @@ export class InputFile {
   /** Why it could not be opened or parsed. */
   public failure?: InputError;
 
-  private searched?: Signs;
+  private searched?: Hints;
   private parsed?: Document[];
   private flat?: Document[];
   private relevant?: boolean;
@@ -39,11 +39,11 @@ export class InputFile {
     this.isKustomization = isKustomizationFile(path);
   }
 
-  public get signs(): Signs {
+  public get hints(): Hints {
     // A pipe can be read only once, and whoever gives one means it.
     return (this.searched ??= this.isPipe
-      ? { ...noSigns(), mentionsRunners: true, deploysRunners: true }
-      : (this.attempt(() => signsOf(this.path, this.type !== 'program')) ?? noSigns()));
+      ? { ...noHints(), mentionsRunners: true, deploysRunners: true }
+      : (this.attempt(() => hintsIn(this.path, this.type !== 'program')) ?? noHints()));
   }
 
   public get isPipe(): boolean {
@@ -52,7 +52,7 @@ export class InputFile {
 
   /** Whether it is parsed even if nothing asks for it. */
   public get isRelevant(): boolean {
-    return !this.isIdle && (this.relevant ??= this.mayBearOnRunners());
+    return (this.relevant ??= this.mayBearOnRunners());
   }
 
   /** None, if it cannot be parsed. */
@@ -82,7 +82,7 @@ export class InputFile {
     if (this.templateOf !== undefined || ['program', 'prose'].includes(this.type)) return false;
     if (this.isKustomization) return true;
     if (basename(this.path) === 'Chart.yaml' || (this.type !== 'yaml' && !this.isNamed)) return false;
-    const { mentionsRunners, deploysRunners, isContext, isYtt, kinds, bytes } = this.signs;
+    const { mentionsRunners, deploysRunners, isContext, isYtt, kinds, bytes } = this.hints;
     if (isYtt || (kinds.size === 1 && kinds.has('CustomResourceDefinition'))) return false;
     return deploysRunners || ((this.isNamed || mentionsRunners || isContext) && bytes < LARGE_BYTES);
   }

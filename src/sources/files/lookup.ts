@@ -41,7 +41,7 @@ export class Lookup {
   private ofKind(kind: string): Map<string, Source[]> {
     const { files } = this.repository;
     for (const file of files.slice(this.searched.get(kind) ?? 0)) {
-      if (file.type !== 'yaml' || file.templateOf || !file.signs.kinds.has(kind)) continue;
+      if (file.type !== 'yaml' || file.templateOf || !file.hints.kinds.has(kind)) continue;
       index(
         file.objects.filter(({ value }) => value.kind === kind),
         this.stored,

@@ -1,17 +1,22 @@
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { typeOf } from './file-type';
 import { InputFile } from './input-file';
-import { entriesOf, isFile, isFolder } from './walk';
 import { InputError } from '../../manifests';
+import { noManifestsIn } from '../../manifests/read';
 import { getOrAdd } from '../../manifests/values';
+import { entriesOf, Entry, isFile, isFolder, isProjectFolder, walk } from '../../manifests/walk';
 import { atLine, FileFinding } from '../findings';
+
+const isSearched = (name: string): boolean => !['prose', 'other'].includes(typeOf(name));
+const isEntered = (name: string): boolean => name === '.github' || isProjectFolder(name);
 
 /** The files that the user gave, and those in the same Git repository that they refer to. */
 export class Repository {
   /** In the order given; those that were only referred to come last. */
   public readonly files: InputFile[] = [];
-  /** The absolute paths of the folders of which all files are known. */
-  public readonly walked = new Set<string>();
+  /** The absolute paths of what a `.gitignore` has left out. */
+  private readonly ignored = new Set<string>();
   private readonly byPath = new Map<string, InputFile>();
   private readonly gitRoots = new Map<string, string | undefined>();
   private readonly charts = new Map<string, boolean>();
@@ -23,8 +28,11 @@ export class Repository {
     for (const path of paths) {
       if (path === '-' || !isFolder(path)) {
         this.add(path).isNamed = true;
-      } else if (!this.attempt(() => this.walk(path)).length) {
-        this.refuse(new InputError(path, undefined, 'the folder holds no .yaml, .yml or .json file'));
+      } else {
+        this.attempt(() => {
+          if (!this.walk(path).length) throw noManifestsIn(path);
+          return [];
+        });
       }
     }
   }
@@ -42,10 +50,16 @@ export class Repository {
 
   /** The files of a folder at any depth. */
   public walk(folder: string): InputFile[] {
-    const absolute = resolve(folder);
-    this.walked.add(absolute);
-    return entriesOf(folder).flatMap(({ name, path, isFolder: isInner }) =>
-      isInner ? this.attempt(() => this.walk(path), 'warning') : this.add(path, absolute + sep + name),
+    const found = walk(folder, { wants: isSearched, enters: isEntered, honoursGitignore: true });
+    for (const path of found.ignored) this.ignored.add(resolve(path));
+    for (const error of found.unreadableFolders) this.refuse(error, 'warning');
+    return found.files.map((path) => this.add(path));
+  }
+
+  /** The files and subfolders directly in a folder that may bear on runners. */
+  public entriesOf(folder: string): Entry[] {
+    return entriesOf(folder).filter(
+      ({ name, path, type }) => (type.isDirectory() ? isEntered : isSearched)(name) && !this.ignored.has(resolve(path)),
     );
   }
 
@@ -86,7 +100,8 @@ export class Repository {
     this.findings.push(atLine(severity, file, line, { code: 'unreadable', message, consequence: '', fix: '' }));
   }
 
-  private add(path: string, key = resolve(path)): InputFile {
+  private add(path: string): InputFile {
+    const key = resolve(path);
     let file = this.byPath.get(key);
     if (!file) {
       this.byPath.set(key, (file = new InputFile(path)));

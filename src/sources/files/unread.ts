@@ -1,8 +1,7 @@
 import { dirname, resolve } from 'node:path';
-import { busyPaths } from './idle';
+import { installationsIn, POOL_OBJECT, POOL_VALUES } from './hints';
 import { InputFile } from './input-file';
-import { Repository } from './repository';
-import { installationsIn, POOL_OBJECT, POOL_VALUES } from './signs';
+import { ancestorsOf, Repository } from './repository';
 import { InputError, isKubernetesObject } from '../../manifests';
 import { TemplateError } from '../../manifests/document';
 import { MANIFEST_NAME, textOf } from '../../manifests/read';
@@ -29,13 +28,17 @@ export function notRead(message: string, command: string): Remark {
 
 /** Reports the files about runners that could not be parsed, or from which nothing was taken. */
 export function reportUnread(repository: Repository): void {
-  let busy: Set<string> | undefined;
+  let runnerPaths: Set<string> | undefined;
   for (const file of repository.files) {
     if (file.type === 'prose' || (file.isCovered && !file.failure)) continue;
     repository.attempt(() => {
-      const unread = (file.signs.deploysRunners && unreadIn(file)) || undefined;
+      const unread = (file.hints.deploysRunners && unreadIn(file)) || undefined;
       const finding = file.failure ? ofFailure(file, file.failure, unread, repository.files.length === 1) : unread;
-      if (!finding && file.failure?.line && deploysBusyPath(file, repository, (busy ??= busyPaths(repository)))) {
+      if (
+        !finding &&
+        file.failure?.line &&
+        deploysAny(file, repository, (runnerPaths ??= pathsToRunners(repository)))
+      ) {
         const { line, reason } = file.failure;
         const error = new InputError(file.name, line, `${reason}; any runners that it deploys are read without it`);
         repository.refuse(error, 'warning');
@@ -70,13 +73,24 @@ function ofFailure(
   return isOurs ? (unread ?? described(file, failure.line ?? 0)) : undefined;
 }
 
-/** Whether a kustomization, Helmfile or the like that cannot be parsed names a path that may lead to runners. */
-function deploysBusyPath(file: InputFile, repository: Repository, busy: Set<string>): boolean {
-  if (file.templateOf || !(file.isKustomization || file.signs.isContext)) return false;
+/** Whether a kustomization, Helmfile or the like that cannot be parsed names one of some absolute paths. */
+function deploysAny(file: InputFile, repository: Repository, wanted: Set<string>): boolean {
+  if (file.templateOf || !(file.isKustomization || file.hints.isContext)) return false;
   const paths = textOf(file.name).match(/(?<=(?:- |path:|chart:)\s{0,9}["']?)[./]{0,99}\w[\w./-]*/g) ?? [];
   return paths
     .flatMap((path) => [repository.within(dirname(file.path), path), repository.fromRoot(file.path, path)])
-    .some((path) => path !== undefined && busy.has(resolve(path)));
+    .some((path) => path !== undefined && wanted.has(resolve(path)));
+}
+
+/** The absolute paths of the files that may lead to runners, and of the folders above them. */
+function pathsToRunners({ files }: Repository): Set<string> {
+  return new Set(files.filter(mayLeadToRunners).flatMap(({ path }) => ancestorsOf(resolve(path))));
+}
+
+function mayLeadToRunners({ type, isKustomization, hints }: InputFile): boolean {
+  if (type !== 'yaml') return false;
+  if (hints.mentionsRunners) return true;
+  return isKustomization ? hints.reachesOut : hints.isContext && [...hints.kinds].some((kind) => kind !== 'Namespace');
 }
 
 function unreadIn(file: InputFile): Unread | undefined {
@@ -103,7 +117,7 @@ function described(file: InputFile, line: number): Unread {
 
 function toolOf(file: InputFile): [tool: string, command: string] {
   if (file.templateOf) return ["a chart's templates", 'helm template'];
-  if (file.signs.isYtt) return ['a template', 'ytt'];
+  if (file.hints.isYtt) return ['a template', 'ytt'];
   const [, tool, command] = TOOLS.find(([name]) => name.test(file.name)) ?? [];
   if (tool && command) return [tool, command];
   if (file.type === 'template' || file.failure) return ['a template', `the tool that fills it in, or ${FROM_CLUSTER}`];
@@ -114,7 +128,7 @@ function toolOf(file: InputFile): [tool: string, command: string] {
 /** Programs name the same fields when they read or test pools, and so do CRDs, owners and the targets of patches. */
 function mayHoldPool(file: InputFile): boolean {
   if (file.type === 'program') return !/\.([cm]?[jt]s|py|go|cs)$/.test(file.name);
-  if (file.signs.kinds.has('CustomResourceDefinition')) return false;
+  if (file.hints.kinds.has('CustomResourceDefinition')) return false;
   if (!MANIFEST_NAME.test(file.name) || !file.isParsed || file.failure) return true;
   return file.documents.some(({ value }) => holdsPool(value));
 }
@@ -131,7 +145,7 @@ export function isRunnerObject(value: unknown): boolean {
 
 /** Whether a file that cannot be parsed looks like a chart's values, though not those of a whole pool. */
 function hasChartKeys(file: InputFile): boolean {
-  if (!file.isNamed && !file.signs.mentionsRunners) return false;
+  if (!file.isNamed && !file.hints.mentionsRunners) return false;
   const keys = textOf(file.name).match(/^\w+(?= *:)/gm) ?? [];
   return file.isPipe || (keys.length > 0 && keys.every((key) => isChartKey(key)));
 }

@@ -140,7 +140,7 @@ export class Installer {
 
   private loadedIfOurs(given: Layers): Layers {
     const files = given.filter(isAbsent).map(({ path }) => this.repository.open(path));
-    return files.some((file) => file?.signs.mentionsRunners) ? this.loaded(given) : given;
+    return files.some((file) => file?.hints.mentionsRunners) ? this.loaded(given) : given;
   }
 }
 

@@ -3,11 +3,11 @@ import { Release } from './release';
 import { versionsOf } from './versions';
 import { textOf } from '../../manifests/read';
 import { getOrAdd } from '../../manifests/values';
+import { isFolder } from '../../manifests/walk';
 import { chartNamed } from '../charts';
 import { Chart } from '../charts/chart';
 import { InputFile } from '../files/input-file';
 import { Repository } from '../files/repository';
-import { entriesOf, isFolder } from '../files/walk';
 import { itemsOf, partOf, Source, textAt } from '../source';
 
 /** A chart in the repository that is a copy of one of ours, or depends on one. */
@@ -57,7 +57,7 @@ export class LocalCharts {
   public among(files: InputFile[]): LocalChart[] {
     const lists = files.filter(({ path }) => /^(Chart|requirements)\.yaml$/.test(basename(path)));
     const folders = lists
-      .filter(({ signs }) => signs.mentionsRunners || signs.isContext)
+      .filter(({ hints }) => hints.mentionsRunners || hints.isContext)
       .map(({ path }) => dirname(path));
     const parents = folders
       .filter((folder) => basename(dirname(folder)) === 'charts')
@@ -85,7 +85,7 @@ export class LocalCharts {
   private read(folder: string): LocalChart | undefined {
     const own = this.file({ folder }, 'Chart.yaml');
     const manifest = own?.source;
-    if (own?.failure && own.signs.mentionsRunners) own.isCovered = true;
+    if (own?.failure && own.hints.mentionsRunners) own.isCovered = true;
     if (!manifest) return undefined;
     const lists = [manifest, this.file({ folder }, 'requirements.yaml')?.source];
     const declared = lists.flatMap((list) => (list ? itemsOf(list, 'dependencies') : []));
@@ -122,7 +122,7 @@ export class LocalCharts {
   /** Helm installs what lies in `charts` even if Chart.yaml does not list it. */
   private undeclared(folder: string, declared: Set<unknown>): Dependency[] {
     const charts = join(folder, 'charts');
-    return (isFolder(charts) ? entriesOf(charts) : []).flatMap(({ path }) => {
+    return (isFolder(charts) ? this.repository.entriesOf(charts) : []).flatMap(({ path }) => {
       const chart = this.at(path);
       const key = chart && textAt(chart.manifest, 'name');
       return chart && key && !declared.has(key) ? [{ entry: chart.manifest, key, chart }] : [];

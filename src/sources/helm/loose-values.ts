@@ -21,7 +21,7 @@ export function valuesFilesOf(input: InputFile, given: Chart | undefined): Value
   const [file, isFound] = [input.name, !input.isNamed];
   const documents = input.items.filter(({ value }) => !isKubernetesObject(value));
   if (input.failure || (input.items.length && !documents.length)) return [];
-  const isMeant = input.isNamed && (!!given || input.signs.deploysRunners);
+  const isMeant = input.isNamed && (!!given || input.hints.deploysRunners);
   const layers = documents
     .filter(({ value }) => isMeant || isMapping(value))
     .map((document): Layer => ({ ...layerOf(document), isFound }));
@@ -45,7 +45,7 @@ function looksLikeOurs(file: InputFile, layers: Layer[]): boolean {
   const keys = Object.keys(values).filter((key) => !helpers.includes(key));
   const foreign = keys.filter((key) => !isChartKey(key));
   const signed = signedChart(values);
-  if (file.isPipe || (file.isNamed && (!keys.length || (signed && file.signs.deploysRunners)))) return true;
+  if (file.isPipe || (file.isNamed && (!keys.length || (signed && file.hints.deploysRunners)))) return true;
   if (!signed && !file.isNamed) return false;
 
   const text = `${basename(file.path)} ${textOf(file.name)}`;

@@ -6,9 +6,9 @@ import { Resource } from './resource';
 import { transformed } from './transformers';
 import { InputError } from '../../manifests';
 import { KUSTOMIZATION_FILES } from '../../manifests/kustomization';
+import { isFolder } from '../../manifests/walk';
 import { InputFile } from '../files/input-file';
 import { Repository } from '../files/repository';
-import { entriesOf, isFolder } from '../files/walk';
 import { itemsOf, Source } from '../source';
 
 /** What a folder comes to. Of its objects, it has only those from files that may bear on runners. */
@@ -44,11 +44,12 @@ export class Builder {
   public folder(folder: string, isRecursive: boolean): Build {
     const kustomization = this.kustomizationIn(folder);
     if (kustomization) return this.kustomization(kustomization);
-    const entries = entriesOf(folder).filter((entry) => isRecursive || !entry.isFolder);
     return joined(
-      entries.map(({ path, isFolder: isInner }) =>
-        isInner ? this.folder(path, true) : this.file(this.repository.open(path)!),
-      ),
+      this.repository.entriesOf(folder).map(({ path, type }) => {
+        if (type.isDirectory()) return isRecursive ? this.folder(path, true) : EMPTY;
+        const file = this.repository.open(path);
+        return file ? this.file(file) : EMPTY;
+      }),
     );
   }
 

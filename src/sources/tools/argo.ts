@@ -1,6 +1,6 @@
+import { isFile } from '../../manifests/walk';
 import { Chart } from '../charts/chart';
 import { Repository } from '../files/repository';
-import { isFile } from '../files/walk';
 import { chartAt, Installation } from '../helm/installer';
 import { fileLayer, inlineLayers, parseSetKey, setLayer } from '../helm/layers';
 import { Layers } from '../helm/release';

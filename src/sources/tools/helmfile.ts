@@ -1,10 +1,10 @@
 import { dirname } from 'node:path';
 import { isKubernetesObject, isMapping } from '../../manifests';
+import { isFolder } from '../../manifests/walk';
 import { show } from '../../rules/problem';
 import { mapTexts, valueAt } from '../data';
 import { InputFile } from '../files/input-file';
 import { Repository } from '../files/repository';
-import { isFolder } from '../files/walk';
 import { chartAt, Installation } from '../helm/installer';
 import { fileLayer, inlineLayers, parseSetKey, setLayer } from '../helm/layers';
 import { Layers } from '../helm/release';

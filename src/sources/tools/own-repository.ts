@@ -2,8 +2,8 @@ import { normalize } from 'node:path';
 import { isArgo, sourcesOf } from './argo';
 import { isFluxKustomization } from './flux';
 import { groupBy } from '../../manifests/values';
+import { isFolder } from '../../manifests/walk';
 import { Repository } from '../files/repository';
-import { isFolder } from '../files/walk';
 import { partOf, Source, textAt } from '../source';
 
 /**

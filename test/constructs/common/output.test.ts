@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { ApiObject, App, Chart, Lazy, Yaml, YamlOutputType } from 'cdk8s';
+import { ApiObject, App, Chart, Lazy, Yaml } from 'cdk8s';
 import { ContainerMode, FastApp, RunnerScaleSet, ScaleSetController } from '../../../src';
 import { useScratch } from '../../support/paths';
 import { BASICS, fleet } from '../scale-set/fixtures';
@@ -32,11 +32,6 @@ function files(app, layout) {
 
 test.each(Object.entries(LAYOUTS))('FastApp writes what App writes for %s', (_, layout) => {
   expect(files(new FastApp({ outdir: scratch() }), layout)).toEqual(files(new App({ outdir: scratch() }), layout));
-});
-
-test('FastApp leaves other output types to cdk8s', () => {
-  const app = new FastApp({ outdir: scratch(), yamlOutputType: YamlOutputType.FILE_PER_APP });
-  expect(files(app, LAYOUTS['a nested chart']).map(([file]) => file)).toEqual(['app.k8s.yaml']);
 });
 
 test("our objects come out as cdk8s's own toJson gives them, key order included", () => {

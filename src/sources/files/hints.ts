@@ -5,7 +5,7 @@ import { CHART_NAMES } from '../charts/chart-names';
 import { EXPERIMENTAL } from '../charts/experimental';
 
 /** What a search of a file's text shows. Parsing takes many times as long, and most files need none. */
-export interface Signs {
+export interface Hints {
   /** Whether it names a runner chart or kind, or has keys that mark a chart's values. */
   mentionsRunners: boolean;
   /** Whether it seems to hold a pool or to install a chart. */
@@ -16,8 +16,6 @@ export interface Signs {
   isYtt: boolean;
   /** Those of its Kubernetes objects. */
   readonly kinds: Set<string>;
-  /** The folders that its Flux Kustomizations deploy. */
-  readonly paths: string[];
   /** Whether it may include files above its folder, or generate what others refer to. */
   reachesOut: boolean;
   bytes: number;
@@ -45,7 +43,6 @@ export const POOL_VALUES = /\bgithubConfig(Url|Secret)["']? *[:=]/;
 export const POOL_OBJECT = new RegExp(`apiVersion["']? *[:=] *["']?(${ANY_GROUP})/`);
 
 const KIND = /(?:^kind|"kind") *: *["']?(\w{1,63})/gm;
-const PATH = /\bpath"?: *["']?([^\s"',}]+)/g;
 const CONTEXT = /runs-on|^jobs:|^releases:|repository: *["']?file:/m;
 const CONTEXT_KINDS = ['Kustomization', 'Application', 'ApplicationSet', 'Namespace'];
 const VALUES_HOLDERS = ['HelmRelease', 'Application', 'ApplicationSet', 'ConfigMap'];
@@ -56,34 +53,33 @@ const CHUNK = Buffer.allocUnsafe(2 ** 20);
 /** Longer than any match. */
 const OVERLAP = 1000;
 
-export function noSigns(): Signs {
+export function noHints(): Hints {
   return {
     mentionsRunners: false,
     deploysRunners: false,
     isContext: false,
     isYtt: false,
     kinds: new Set(),
-    paths: [],
     reachesOut: false,
     bytes: 0,
   };
 }
 
-export function signsOf(path: string, isYaml: boolean): Signs {
-  const signs = noSigns();
+export function hintsIn(path: string, isYaml: boolean): Hints {
+  const hints = noHints();
   const descriptor = openSync(path, 'r');
   try {
     for (let position = 0, length = CHUNK.length; length === CHUNK.length; position += length - OVERLAP) {
       length = readSync(descriptor, CHUNK, 0, CHUNK.length, position);
-      signs.bytes = position + length;
-      // Without its zero bytes, UTF-16 shows its signs too, and so gets the error that names its encoding.
+      hints.bytes = position + length;
+      // Without its zero bytes, UTF-16 shows its hints too, and so gets the error that names its encoding.
       const text = CHUNK.toString('latin1', 0, length).replace(/^\xef\xbb\xbf/, '');
-      addSigns(text.replaceAll('\0', ''), signs, isYaml);
+      addHints(text.replaceAll('\0', ''), hints, isYaml);
     }
   } finally {
     closeSync(descriptor);
   }
-  return signs;
+  return hints;
 }
 
 /** Where a text has a tool install one of the charts. */
@@ -93,20 +89,19 @@ export function installationsIn(text: string): { chart: string; index: number }[
     .sort((a, b) => a.index - b.index);
 }
 
-function addSigns(text: string, signs: Signs, isYaml: boolean): void {
-  for (const [, kind] of text.matchAll(KIND)) signs.kinds.add(kind);
-  if (signs.kinds.has('Kustomization')) for (const [, path] of text.matchAll(PATH)) signs.paths.push(path);
-  signs.reachesOut ||= text.includes('..') || text.includes('Generator');
-  signs.isContext ||=
-    CONTEXT_KINDS.some((kind) => signs.kinds.has(kind)) ||
-    (signs.kinds.has('HelmRelease') && INDIRECT_RELEASE.test(text)) ||
+function addHints(text: string, hints: Hints, isYaml: boolean): void {
+  for (const [, kind] of text.matchAll(KIND)) hints.kinds.add(kind);
+  hints.reachesOut ||= text.includes('..') || text.includes('Generator');
+  hints.isContext ||=
+    CONTEXT_KINDS.some((kind) => hints.kinds.has(kind)) ||
+    (hints.kinds.has('HelmRelease') && INDIRECT_RELEASE.test(text)) ||
     CONTEXT.test(text);
   if (MENTION.test(text)) {
-    signs.mentionsRunners = true;
-    signs.isYtt ||= /^#@ load\(|: #@ /m.test(text);
-    signs.deploysRunners ||= POOL_VALUES.test(text) || POOL_OBJECT.test(text) || installationsIn(text).length > 0;
-  } else if (isYaml && (!signs.kinds.size || VALUES_HOLDERS.some((kind) => signs.kinds.has(kind)))) {
+    hints.mentionsRunners = true;
+    hints.isYtt ||= /^#@ load\(|: #@ /m.test(text);
+    hints.deploysRunners ||= POOL_VALUES.test(text) || POOL_OBJECT.test(text) || installationsIn(text).length > 0;
+  } else if (isYaml && (!hints.kinds.size || VALUES_HOLDERS.some((kind) => hints.kinds.has(kind)))) {
     const words = new Set(Array.from(text.matchAll(SIGNATURE_WORD), ([, word]) => word));
-    signs.mentionsRunners ||= words.size > 0 && SIGNATURES.some((keys) => keys.every((key) => words.has(key)));
+    hints.mentionsRunners ||= words.size > 0 && SIGNATURES.some((keys) => keys.every((key) => words.has(key)));
   }
 }
