@@ -1,6 +1,6 @@
 import { cdk8s } from 'projen';
 
-const CONTROLLERS = ['constructs/scale-set', 'constructs/legacy', 'constructs/garo'];
+const ABOVE_COMMON = ['constructs/scale-set', 'constructs/legacy', 'constructs/garo', 'constructs/caches'];
 const BELOW_CONSTRUCTS = ['k8s', 'apis', 'crd-gen', 'crds', 'manifests', 'upstream', 'fleet', 'rules'];
 
 /** Each folder of `src` with the folders that it may import; docs/architecture.md gives the reasons. */
@@ -14,7 +14,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   fleet: ['k8s', 'apis', 'upstream', 'manifests'],
   rules: ['k8s', 'apis', 'upstream', 'manifests', 'crd-gen', 'crds', 'fleet'],
   'constructs/common': BELOW_CONSTRUCTS,
-  ...Object.fromEntries(CONTROLLERS.map((folder) => [folder, [...BELOW_CONSTRUCTS, 'constructs/common']])),
+  ...Object.fromEntries(ABOVE_COMMON.map((folder) => [folder, [...BELOW_CONSTRUCTS, 'constructs/common']])),
   pulumi: ['k8s', 'apis', 'upstream', 'manifests', 'fleet', 'rules', 'constructs'],
   sources: BELOW_CONSTRUCTS,
   check: [...BELOW_CONSTRUCTS, 'sources'],

@@ -33,7 +33,7 @@ export interface DindOptions extends WorkVolumeOptions {
    */
   readonly storageVolumeClaim?: k8s.PersistentVolumeClaimSpec;
   /**
-   * URLs of mirrors of Docker Hub.
+   * URLs of mirrors of Docker Hub, for the daemon and for the builders that `docker buildx create` makes.
    * @default - none
    */
   readonly registryMirrors?: string[];

@@ -14,6 +14,7 @@ import { checkValue } from '../../rules/schema';
 export interface Workload {
   readonly name: string;
   readonly replicas?: number;
+  readonly strategy?: { readonly type: 'Recreate' };
   readonly selector: Record<string, string>;
   readonly serviceAccountName: string;
   /** The main container. It gets a "restricted" security context, a read-only root and a writable /tmp. */
@@ -53,7 +54,8 @@ export function addDeployment(emitter: Emitter, id: string, workload: Workload):
       report(['spec', 'activeDeadlineSeconds'], 'forbidden', 'is not allowed in a Deployment', 'remove it');
     }
   });
-  return emitter.add(id, 'apps/v1/Deployment', name, { spec: { ...spec, template } }, workload.meta);
+  const strategy = workload.strategy && { strategy: workload.strategy };
+  return emitter.add(id, 'apps/v1/Deployment', name, { spec: { ...spec, ...strategy, template } }, workload.meta);
 }
 
 /** cdk8s-plus knows no field newer than Kubernetes 1.27, so it builds the frame and templates are merged into that. */

@@ -1,6 +1,7 @@
 // A `docker` command that comes before the image's own. The runner has no setting for what it gives a job's containers,
 // so this is the one place to add to that.
 import { BUILD_ON_CACHE } from './build-command';
+import { CONFIGURE_BUILDERS } from './mirrors';
 import { podFile } from './pod-file';
 import { PodTemplate } from './pod-template';
 import { EXTERNALS_FOLDER, EXTERNALS_MOUNT, named, WORKER_PROCESS } from '../../upstream';
@@ -24,6 +25,8 @@ export interface DockerAdditions {
   readonly copiesExternals?: boolean;
   /** Exempts a job's services from the proxy. */
   readonly hasProxy?: boolean;
+  /** Gives Docker's mirrors to buildx's builders. */
+  readonly hasMirrors?: boolean;
   /** Sends builds to the pool's BuildCache. */
   readonly usesBuildCache?: boolean;
   /** Arguments for every container that the runner makes. They are not quoted. */
@@ -81,7 +84,7 @@ export function hasDockerCommand({ spec }: PodTemplate): boolean {
 }
 
 export function dockerCommandTemplate(additions: DockerAdditions): PodTemplate {
-  const { copiesExternals, hasProxy, usesBuildCache, containerFlags = [] } = additions;
+  const { copiesExternals, hasProxy, hasMirrors, usesBuildCache, containerFlags = [] } = additions;
   // They come first, so that a workflow's own variables win.
   const addFlags = `  case $1 in create | run) set -- "$1" ${containerFlags.join(' ')} "\${@:2}" ;; esac`;
   const forRunner = [...(hasProxy ? [EXEMPT_SERVICES] : []), ...(containerFlags.length ? [addFlags] : [])];
@@ -90,6 +93,7 @@ export function dockerCommandTemplate(additions: DockerAdditions): PodTemplate {
     ...(copiesExternals ? [COPY_EXTERNALS] : []),
     ...(forRunner.length ? [`if grep -qsx ${WORKER_PROCESS} /proc/$PPID/comm; then`, ...forRunner, 'fi'] : []),
     `[ "$_docker" ] || { echo 'docker: command not found' >&2; exit 127; }`,
+    ...(hasMirrors ? [CONFIGURE_BUILDERS] : []),
     ...(usesBuildCache ? [BUILD_ON_CACHE] : []),
     'exec "$_docker" "$@"\n',
   ];

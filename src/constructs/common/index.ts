@@ -23,6 +23,7 @@ export type { NamespaceLimits } from './namespace-limits';
 export * from './pod-template';
 export * from './pool-settings';
 export * from './props';
+export * from './registry-cache-reference';
 export * from './runner-crds';
 export * from './runner-pool';
 export * from './slim-crds';

@@ -5,7 +5,7 @@ import { getOrAdd } from '../../manifests/values';
 
 type Labels = Record<string, string>;
 
-const NAMESPACE_NAME = 'kubernetes.io/metadata.name';
+export const NAMESPACE_NAME = 'kubernetes.io/metadata.name';
 const NAT64 = '64:ff9b::';
 /** An IPv6-only cluster reaches GitHub here. */
 const THROUGH_NAT64 = `${NAT64}/96`;

@@ -1,5 +1,6 @@
 import { IBuildCache } from './build-cache-reference';
 import { GitHubScope } from './github-scope';
+import { IRegistryCache } from './registry-cache-reference';
 import * as k8s from '../../k8s';
 
 /** Addresses or pods that an isolated pool may reach. Set `cidr`, or else `namespace`, `podLabels` or both. */
@@ -95,6 +96,12 @@ export interface PoolSettings {
    * @default - no policy
    */
   readonly networkIsolation?: NetworkIsolation;
+  /**
+   * The cache from which the pool's Docker daemon and buildx's builders pull Docker Hub's images. Pools without Docker
+   * pass over that of `poolDefaults`, and `RegistryCache.none()` turns it off.
+   * @default - each job pulls from Docker Hub
+   */
+  readonly registryCache?: IRegistryCache;
   /**
    * The BuildKit daemon on which jobs' `docker build` and `docker buildx build` run, so that layers outlive the job. It
    * must be in the pool's namespace. `BuildCache.none()` turns off that of `poolDefaults`.

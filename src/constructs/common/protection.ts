@@ -8,6 +8,7 @@ import { destinationsOf, NetworkUse } from './network-needs';
 import { addNetworkPolicy } from './network-policy';
 import { PodTemplate } from './pod-template';
 import { NetworkDestination, NetworkIsolation, PoolSettings } from './pool-settings';
+import { DockerSettings, registryCacheDestination, registryCacheOf } from './registry-cache';
 import { show, within } from '../../rules/problem';
 
 const JOB_POD_LABEL = 'cdk8s-actions-runners/job-of';
@@ -72,9 +73,11 @@ function validateProtection(pool: Construct, settings: PoolSettings, use: Networ
 }
 
 /** Adds a NetworkPolicy and a PodDisruptionBudget for the runners, and again for job pods, as the settings ask. */
-export function addProtection(emitter: Emitter, settings: PoolSettings, pods: ProtectedPods): void {
+export function addProtection(emitter: Emitter, settings: DockerSettings, pods: ProtectedPods): void {
   let destinations = validateProtection(emitter.scope, settings, pods);
   const isolation = isolationOf(settings);
+  const registryCache = registryCacheOf(settings);
+  if (registryCache) destinations = [...destinations, registryCacheDestination(registryCache)];
   const cache = buildCacheOf(settings);
   if (isolation && cache) {
     // A build's steps run in the cache's pod, which would otherwise be a way out.

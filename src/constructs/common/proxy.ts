@@ -1,12 +1,7 @@
 import { isIPv4 } from 'node:net';
-import { buildCacheOf } from './build-cache';
 import { covers } from './cidr';
-import { ContainerMode } from './container-mode';
-import { dockerCommandTemplate } from './docker-command';
 import { GitHubScope } from './github-scope';
-import { mergeTemplates } from './merge';
 import { PodTemplate } from './pod-template';
-import { PoolSettings } from './pool-settings';
 import { ProxyConfig } from '../../apis/scale-set';
 import * as k8s from '../../k8s';
 
@@ -70,16 +65,10 @@ function inBothCases(name: string, value: string): k8s.EnvVar[] {
 
 /** Gives the proxy to every container of a generated pod, for controllers that give it to none. */
 export function proxyTemplate(
-  settings: PoolSettings & { proxy?: ProxyConfig; github: GitHubScope; containerMode?: ContainerMode },
+  { proxy, github }: { proxy?: ProxyConfig; github: GitHubScope },
   pod: PodTemplate,
 ): PodTemplate | undefined {
-  const { proxy, github, containerMode } = settings;
   if (!proxy) return undefined;
   const env = proxyEnv(proxyForJobs(proxy, github._target.serverUrl));
-  return mergeTemplates(
-    { spec: { containers: pod.spec!.containers!.map(({ name }) => ({ name, env })) } },
-    containerMode?._kind === 'dind'
-      ? dockerCommandTemplate({ hasProxy: true, usesBuildCache: !!buildCacheOf(settings) })
-      : undefined,
-  );
+  return { spec: { containers: pod.spec!.containers!.map(({ name }) => ({ name, env })) } };
 }

@@ -26,6 +26,7 @@ import { withoutUnset } from '../common/merge';
 import { mainContainerOf } from '../common/pod-props';
 import { asProps, checkPoolProps, poolEmitter, poolNamespaceOf, selfHosted } from '../common/pool-setup';
 import { addProtection } from '../common/protection';
+import { useRegistryCache } from '../common/registry-cache';
 import { RunnerPoolBase } from '../common/runner-pool';
 import { checkTemplateStarts, validateOrWarn } from '../common/start-checks';
 
@@ -81,6 +82,7 @@ export class GaroRunnerPool extends RunnerPoolBase {
       }
     });
 
+    useRegistryCache(this, props, namespace);
     admitPods(namespace, {
       owner: this,
       perJob: { runner },

@@ -15,11 +15,13 @@ import { REGISTRATION_VARIABLES, registrationSecretOf, RUNNER_IMAGE, TEMPLATE_HA
 import { RUNNER_SCRIPT } from '../../upstream/scale-set';
 import { DindOptions, PodTemplate } from '../common';
 import { withBuildCache } from '../common/build-cache-client';
+import { dockerClientTemplate } from '../common/docker-client';
 import { daemonChanges, daemonFlags, daemonImageOf, runnerUserOf } from '../common/docker-daemon';
 import { withDrain } from '../common/drain';
 import { initLike, withNumericUsers } from '../common/init-containers';
 import { jobHooksTemplate } from '../common/job-hooks';
 import { mergeTemplates } from '../common/merge';
+import { daemonOptionsOf } from '../common/mirrors';
 import { hashOf, inRegistry } from '../common/names';
 import { unlessEmpty } from '../common/plain';
 import { envOf, templateOf } from '../common/pod-props';
@@ -66,12 +68,13 @@ export function runnerPodOf(name: string, props: GaroRunnerPoolProps, serviceAcc
   const [own] = given.spec!.containers!;
   const dind =
     containerMode?._kind === 'dind'
-      ? dindOf(containerMode._options, given, own.image ?? runner.image!, controller.imageRegistry)
+      ? dindOf(daemonOptionsOf(props), given, own.image ?? runner.image!, controller.imageRegistry)
       : undefined;
   const generated = mergeTemplates({ spec: { containers: [runner], serviceAccountName } }, dind);
   const merged = mergeTemplates(
     generated,
     proxyTemplate(props, generated),
+    dockerClientTemplate(props),
     scaleDownTemplate(props),
     jobHooksTemplate(props),
     given,

@@ -9,6 +9,7 @@ import { claimOf } from '../common/container-mode';
 import { flags } from '../common/deployment';
 import { daemonChanges, daemonImageOf, ROOTLESS_SOCKET, runnerUserOf } from '../common/docker-daemon';
 import { mergeTemplates, withoutUnset } from '../common/merge';
+import { daemonOptionsOf } from '../common/mirrors';
 import { unlessEmpty } from '../common/plain';
 import { mainContainerOf, templateOf } from '../common/pod-props';
 
@@ -45,6 +46,10 @@ export function checkLegacyMode(props: LegacyPoolProps, outer: Report): void {
     const fix = 'set containerMode to ContainerMode.dind()';
     return outer(['dockerdWithinRunnerContainer'], 'conflict', 'needs a daemon', fix);
   }
+  if (props.registryCache?.name && options.registryMirrors?.length) {
+    const message = 'is a second mirror, and dockerdWithinRunnerContainer takes only one';
+    outer(['registryCache'], 'conflict', message, "remove registryMirrors, and make one the cache's upstreamUrl");
+  }
   const ofSidecar = keysSet(options).filter((key) =>
     key === 'registryMirrors' ? options[key]!.length > 1 : key !== 'mtu' && Reflect.get(options, key),
   );
@@ -64,7 +69,8 @@ export function expandMode(props: LegacyPoolProps): { config: legacy.RunnerConfi
     return { config: { containerMode: 'kubernetes', workVolumeClaimTemplate } };
   }
 
-  const { rootless, resources, mtu, registryMirrors = [], extraArgs = [] } = options;
+  const { rootless, resources, mtu, extraArgs = [] } = options;
+  const { registryMirrors = [] } = daemonOptionsOf(props);
   // The controller puts the mirror of its own setting after the container's arguments.
   const config = { dockerdWithinRunnerContainer, dockerMTU: mtu, dockerRegistryMirror: registryMirrors.at(-1) };
   // `dockerMTU` covers only the default network. With this, the image's `docker` passes it on to those of jobs.

@@ -29,6 +29,7 @@ import { validateBuildCache } from '../common/build-cache';
 import { withBuildCache, withBuildx } from '../common/build-cache-client';
 import { validate, validateProps } from '../common/checks';
 import { clusterOf } from '../common/cluster-chart';
+import { dockerClientTemplate } from '../common/docker-client';
 import { account, Emitter, Meta } from '../common/emitter';
 import { ARGO_SYNC_WAVE, keptForRunners, POOL_WAVE } from '../common/gitops';
 import { guardPool } from '../common/guards/guards';
@@ -42,6 +43,7 @@ import { PodTemplate } from '../common/pod-template';
 import { asProps, poolEmitter, poolNamespaceOf, selfHosted } from '../common/pool-setup';
 import { addProtection, scaleDownTemplate, selectingSettings } from '../common/protection';
 import { proxyTemplate } from '../common/proxy';
+import { useRegistryCache } from '../common/registry-cache';
 
 const POOL_LABEL = 'cdk8s-actions-runners/pool';
 
@@ -103,6 +105,7 @@ export function addLegacyPool<Props extends LegacyPoolProps>(
   validate(pool, (outer) => checkAmongPools(pool, object, neighbours, asProps(outer, { spec: '' })));
   const jobPods = jobPodsOf({ kind, name }, props, parts.template);
   validate(pool, (report) => checkJobPodsReached(selectingSettings(props), jobPods.obstacle, report));
+  useRegistryCache(pool, props, namespace);
   admitPods(namespace, {
     owner: pool,
     perJob: podsPerJob(props, parts.template, parts.config.workVolumeClaimTemplate),
@@ -181,7 +184,13 @@ function partsOf(
   };
   const generated = mergeTemplates(own, mode.template, platformPlacement(props));
   const proxy = proxyTemplate(props, generated);
-  const layers = [proxy, scaleDownTemplate(props), jobHooksTemplate(props), templateOf(props, 'runner')];
+  const layers = [
+    proxy,
+    dockerClientTemplate(props),
+    scaleDownTemplate(props),
+    jobHooksTemplate(props),
+    templateOf(props, 'runner'),
+  ];
   const client = { container: 'runner', hasDocker: props.containerMode?._kind === 'dind' };
   const building = withBuildCache(mergeTemplates(generated, ...layers), props, client);
   const { imageRegistry } = RUNNER_DEFAULTS.get(props.controller) ?? {};

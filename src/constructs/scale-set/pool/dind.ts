@@ -1,12 +1,12 @@
 import { dindStartOf } from './dind-start';
 import { Pool, RUNNER } from './pool';
-import { trustInContainers } from './trust';
+import { bundleOf, trustInContainers } from './trust';
 import * as k8s from '../../../k8s';
 import { allContainers, DOCKER_SOCKET, named, socketsOf } from '../../../upstream';
 import { DIND, WORK_MOUNT, SOCKET_MOUNT, modeAdditions } from '../../../upstream/scale-set';
-import { buildCacheOf } from '../../common/build-cache';
-import { dockerCommandTemplate } from '../../common/docker-command';
+import { dockerClientTemplate } from '../../common/docker-client';
 import { daemonChanges, daemonFlags, daemonImageOf, ROOTLESS_SOCKET, runnerUserOf } from '../../common/docker-daemon';
+import { daemonOptionsOf } from '../../common/mirrors';
 import { PodTemplate } from '../../common/pod-template';
 import { proxyEnv } from '../../common/proxy';
 
@@ -18,17 +18,14 @@ export function dindOf(pool: Pool): { templates: (PodTemplate | undefined)[]; li
   const wiring = { spec: { containers: [{ name: RUNNER, env, volumeMounts }], volumes } };
   const { template, lines, copiesExternals } = dindStartOf(pool, daemon(pool), NAMES);
   const changes = daemonChanges(pool.modeOptions, NAMES, runnerUserOf(pool.template));
-  const additions = {
-    copiesExternals,
-    hasProxy: !!pool.proxy,
-    usesBuildCache: !!buildCacheOf(pool),
-    containerFlags: trustInContainers(pool),
-  };
-  const command = Object.values(additions).some(Boolean) ? dockerCommandTemplate(additions) : undefined;
-  return { templates: [template, wiring, changes, command], lines };
+  const trust = { containerFlags: trustInContainers(pool), caFile: bundleOf(pool) };
+  const client = dockerClientTemplate(pool, { copiesExternals, ...trust });
+  return { templates: [template, wiring, changes, client], lines };
 }
 
-function daemon({ modeOptions: options, fleet, jobProxy, template }: Pool): k8s.Container {
+function daemon(pool: Pool): k8s.Container {
+  const { fleet, jobProxy, template } = pool;
+  const options = daemonOptionsOf(pool);
   // Where the user's arguments move the socket, the docker command that asks the daemon has to follow.
   const given = named(allContainers(template.spec), DIND.name);
   const sockets = (given && socketsOf(given)) ?? [DOCKER_SOCKET];

@@ -38,6 +38,7 @@ import { jsonFile, orderAfter } from '../../common/manifest';
 import { PodTemplate } from '../../common/pod-template';
 import { poolEmitter } from '../../common/pool-setup';
 import { addProtection } from '../../common/protection';
+import { useRegistryCache } from '../../common/registry-cache';
 import { RunnerPoolBase } from '../../common/runner-pool';
 import { fleetOf } from '../controller/fleet';
 import { SCALE_SET_TYPES } from '../types';
@@ -90,6 +91,7 @@ export class RunnerScaleSet extends RunnerPoolBase {
       if (hasJobPods(pool.mode)) checkJobPod(pool, jobPod, report);
     });
     validateStart(this, pool, template);
+    useRegistryCache(this, pool, pool.namespace, !!props.registryCache);
     validate(this, (report) => checkCollisions(this, pool, report));
 
     this.name = pool.names.pool;

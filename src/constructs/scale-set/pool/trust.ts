@@ -74,6 +74,11 @@ export function trustInDaemon(pool: Pool, container: string): PodTemplate | unde
   return mountedSource(pool) && mergeTemplates(trustByMount(pool, container), bundle);
 }
 
+/** The file in the runner's container that has the private CA beside the public ones. */
+export function bundleOf(pool: Pool): string | undefined {
+  return mountedSource(pool) && BUNDLE;
+}
+
 /** The arguments that make a container in Docker trust the CA. */
 export function trustInContainers(pool: Pool): string[] | undefined {
   const variables = [...BUNDLE_VARIABLES, 'NODE_EXTRA_CA_CERTS'].map((name) => `--env=${name}=${BUNDLE}`);

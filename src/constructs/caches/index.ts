@@ -1,0 +1,3 @@
+export type { CacheProps } from './cache';
+export * from './registry-cache';
+export * from './registry-cache-props';
