@@ -28,7 +28,7 @@ writeFileSync(
 
 # Rules
 
-Each finding of [\`check\`](checking.md) ends in one of these ids, by which you can [silence it](checking.md#silencing-a-finding). An id is never renamed. A few arise only in \`import\` or at synthesis.
+Each finding has one of these codes, which mean the same at synthesis and in [\`check\`](checking.md), \`import\`, \`plan\`, \`apply\` and [\`doctor\`](troubleshooting.md). By its code you can [silence a finding](checking.md#silencing-a-finding) of \`check\`, or accept one of \`plan\` or \`apply\` with \`--allow\`.
 
 | Rule | Meaning |
 |---|---|

@@ -1,10 +1,12 @@
-import { getOrAdd, groupBy } from './collections';
+import { getOrAdd, groupBy, unique } from './collections';
 import { Controller, controllersAmong, watches } from './controllers';
-import { concernsPools, Grant, grantsTo, letsDelete } from './grants';
+import { Account, concernsPools, Grant, letsDelete, roleOf, subjectsFor, subjectsOf } from './grants';
 import * as kinds from './kinds';
-import { Need, needsOf } from './needs';
+import { Need, needsOf, podNeeds } from './needs';
 import { groupOf, identityOf, isTerminating, KubeObject, ObjectType } from './objects';
+import { isFromLibrary } from './owners';
 import { PlannedPod, plannedPods } from './pods/templates';
+import { providerNeedOf, SECRET_MAKERS, secretMadeBy } from './secret-makers';
 
 /** Whether all objects of a type are known: those of a name, those of a namespace or, with neither, all there are. */
 export type Sight = (type: ObjectType, namespace?: string, name?: string) => boolean;
@@ -21,7 +23,12 @@ export class Fleet {
   private readonly byType: ReadonlyMap<string, KubeObject[]>;
   private readonly grants = new Map<string, Grant[]>();
   private readonly pods = new Map<KubeObject, PlannedPod[]>();
+  private readonly watchers = new Map<string, Controller[]>();
+  private readonly faults = new Map<KubeObject, Error>();
   private knownNeeds?: readonly Need[];
+  private bindings?: ReadonlyMap<string, { binding: KubeObject }[]>;
+  private watched?: ReadonlyMap<Controller, KubeObject[]>;
+  private makers?: ReadonlyMap<string, KubeObject>;
 
   /** Of two objects with one identity, the later counts. */
   constructor(
@@ -38,10 +45,36 @@ export class Fleet {
     return [...this.byIdentity.values()];
   }
 
-  /** What the controllers, pools and autoscalers cannot work without. */
+  /** The controllers' Deployments, and this library's other workloads, such as webhook servers and caches. */
+  public get workloads(): KubeObject[] {
+    const others = this.all(kinds.DEPLOYMENT, kinds.STATEFUL_SET).filter(
+      (object) => isFromLibrary(object) && !isTerminating(object) && !object.metadata.ownerReferences?.length,
+    );
+    return unique([...this.controllers.map(({ deployment }) => deployment), ...others]);
+  }
+
+  /** What the workloads, pools and autoscalers cannot work without, and what the makers of their Secrets need. */
   public get needs(): readonly Need[] {
-    const deployments = this.controllers.map(({ deployment }) => deployment);
-    return (this.knownNeeds ??= [...deployments, ...this.pools, ...this.all(kinds.AUTOSCALER)].flatMap(needsOf));
+    if (this.knownNeeds) return this.knownNeeds;
+    const direct = [...this.workloads, ...this.pools, ...this.all(kinds.AUTOSCALER)].flatMap((object) =>
+      this.unlessMalformed(object, () => [
+        ...needsOf(object),
+        ...this.podsOf(object).flatMap((pod) =>
+          pod.role === 'runner' ? [] : podNeeds(object, pod.spec, pod.namespace),
+        ),
+      ]),
+    );
+    const makers = unique([
+      ...direct.flatMap(({ needed }) => this.makerOf(needed) ?? []),
+      ...this.all(...SECRET_MAKERS).filter(isFromLibrary),
+    ]);
+    return (this.knownNeeds = [...direct, ...makers.flatMap(providerNeedOf)]);
+  }
+
+  /** The objects whose pods or needs cannot be worked out, each with the reason. The fleet knows none for them. */
+  public get malformed(): ReadonlyMap<KubeObject, Error> {
+    void this.needs;
+    return this.faults;
   }
 
   public all(...types: readonly ObjectType[]): KubeObject[] {
@@ -57,19 +90,48 @@ export class Fleet {
     return !this.find(object) && this.sees(object, object.metadata.namespace, object.metadata.name);
   }
 
+  /** The Certificate, ExternalSecret or SealedSecret from which another controller makes a Secret. */
+  public makerOf(secret: KubeObject): KubeObject | undefined {
+    this.makers ??= new Map(this.all(...SECRET_MAKERS).map((maker) => [identityOf(secretMadeBy(maker)), maker]));
+    return this.makers.get(identityOf(secret));
+  }
+
   public watchersOf(object: KubeObject): Controller[] {
-    return this.controllers.filter((controller) => watches(controller, object));
+    return getOrAdd(this.watchers, `${typeKeyOf(object)} ${object.metadata.namespace}`, () =>
+      this.controllers.filter((controller) => watches(controller, object)),
+    );
+  }
+
+  /** The pools that a controller watches. */
+  public poolsOf(controller: Controller): KubeObject[] {
+    if (!this.watched) {
+      this.watched = new Map(this.controllers.map((one) => [one, []]));
+      for (const pool of this.pools) for (const watcher of this.watchersOf(pool)) this.watched.get(watcher)!.push(pool);
+    }
+    return this.watched.get(controller) ?? [];
   }
 
   /** The runner, job and listener pods that the controller makes for a pool. */
   public podsOf(pool: KubeObject): PlannedPod[] {
-    return getOrAdd(this.pods, pool, () => plannedPods(pool, this.controllers, (wanted) => this.find(wanted)));
+    return getOrAdd(this.pods, pool, () =>
+      this.unlessMalformed(pool, () => plannedPods(pool, this.watchersOf(pool), (wanted) => this.find(wanted))),
+    );
   }
 
-  public grantsTo(controller: Controller): Grant[] {
-    return getOrAdd(this.grants, `${controller.namespace}/${controller.account}`, () =>
-      grantsTo(controller, this.all(kinds.CLUSTER_ROLE_BINDING, kinds.ROLE_BINDING), (role) => this.find(role)),
-    );
+  public grantsTo(account: Account): Grant[] {
+    return getOrAdd(this.grants, `${account.namespace}/${account.account}`, () => {
+      this.bindings ??= groupBy(
+        this.all(kinds.CLUSTER_ROLE_BINDING, kinds.ROLE_BINDING).flatMap((binding) =>
+          this.unlessMalformed(binding, () => subjectsOf(binding)).map((subject) => ({ subject, binding })),
+        ),
+        ({ subject }) => subject,
+      );
+      const named = subjectsFor(account).flatMap((subject) => this.bindings!.get(subject) ?? []);
+      return unique(named.map(({ binding }) => binding)).map((binding) => ({
+        binding,
+        rules: this.find(roleOf(binding))?.rules ?? [],
+      }));
+    });
   }
 
   /** Whether we saw every role and binding that holds in the namespace or, without one, cluster-wide. */
@@ -89,6 +151,16 @@ export class Fleet {
     const gone = new Set([...deleted, ...this.pools.filter(isTerminating)].map(identityOf));
     const objects = [...this.objects.filter((object) => !gone.has(identityOf(object))), ...written];
     return new Fleet(objects, this.sees);
+  }
+
+  /** No schema has vouched for a manifest, or for a job pod's template in a ConfigMap. */
+  private unlessMalformed<T>(object: KubeObject, read: () => T[]): T[] {
+    try {
+      return read();
+    } catch (error) {
+      this.faults.set(object, error as Error);
+      return [];
+    }
   }
 }
 

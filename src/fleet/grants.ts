@@ -34,15 +34,24 @@ export function userOf({ namespace, account }: Account): { user: string; groups:
   };
 }
 
-export function binds(binding: KubeObject, controller: Account): boolean {
-  const { user, groups } = userOf(controller);
-  return (binding.subjects ?? []).some((subject: { kind: string; name: string; namespace?: string }) => {
-    if (subject.kind === 'Group') return groups.includes(subject.name);
-    if (subject.kind === 'User') return subject.name === user;
-    return (
-      subject.name === controller.account && (subject.namespace || binding.metadata.namespace) === controller.namespace
-    );
-  });
+/** The users and groups that a binding names, spelt as `subjectsFor` spells them. */
+export function subjectsOf({ subjects, metadata }: KubeObject): string[] {
+  return (subjects ?? []).map(({ kind, name, namespace }: Record<string, string>) =>
+    kind === 'Group' || kind === 'User'
+      ? `${kind} ${name}`
+      : `User ${userOf({ namespace: namespace || metadata.namespace!, account: name }).user}`,
+  );
+}
+
+/** The subjects through which a binding reaches an account. */
+export function subjectsFor(account: Account): string[] {
+  const { user, groups } = userOf(account);
+  return [`User ${user}`, ...groups.map((group) => `Group ${group}`)];
+}
+
+export function binds(binding: KubeObject, account: Account): boolean {
+  const wanted = subjectsFor(account);
+  return subjectsOf(binding).some((subject) => wanted.includes(subject));
 }
 
 export function grantsTo(

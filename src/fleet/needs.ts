@@ -1,7 +1,19 @@
 import { unique } from './collections';
 import { Controller, controllersAmong } from './controllers';
 import { arcCredentialFault, digitsFault, privateKeyFault, tokenFault, Values } from './credentials';
-import { CONFIG_MAP, DEPLOYMENT, familyOf, GARO_POOL, SCALE_SET, SECRET, SERVICE_ACCOUNT } from './kinds';
+import {
+  CLAIM,
+  CONFIG_MAP,
+  DEPLOYMENT,
+  familyOf,
+  GARO_POOL,
+  PRIORITY_CLASS,
+  RUNTIME_CLASS,
+  SCALE_SET,
+  SECRET,
+  SERVICE_ACCOUNT,
+  STATEFUL_SET,
+} from './kinds';
 import { isA, KubeObject, reference, withoutNulls } from './objects';
 import type { Container, PodSpec, SecretKeySelector } from '../k8s';
 import { allContainers, APP_KEYS, BASIC_KEY, Kind, named, TOKEN_KEY } from '../upstream';
@@ -9,7 +21,7 @@ import { registrationSecretOf, VARIABLES } from '../upstream/garo';
 import * as legacy from '../upstream/legacy';
 import * as scaleSet from '../upstream/scale-set';
 
-/** A Secret, ConfigMap or ServiceAccount without which a pool or a controller cannot work. */
+/** An object, such as a Secret, without which a pool or a controller cannot work. */
 export interface Need {
   readonly neededBy: KubeObject;
   readonly needed: KubeObject;
@@ -22,10 +34,12 @@ export interface Need {
 
 const SECRET_VARIABLES = [TOKEN_KEY, ...APP_KEYS, BASIC_KEY.password].map((key) => key.toUpperCase());
 
+/** What an object's own spec names. `Fleet.needs` adds what its job pods and its listener need. */
 export function needsOf(object: KubeObject): Need[] {
-  if (!isA(object, DEPLOYMENT) && !familyOf(object)) return [];
+  const isWorkload = isA(object, DEPLOYMENT, STATEFUL_SET);
+  if (!isWorkload && !familyOf(object)) return [];
   const spec = withoutNulls(object.spec);
-  if (isA(object, DEPLOYMENT)) {
+  if (isWorkload) {
     return [...controllersAmong([object]).flatMap(controllerCredentials), ...podNeeds(object, spec?.template?.spec)];
   }
   if (!spec) return [];
@@ -46,12 +60,20 @@ export function needsOf(object: KubeObject): Need[] {
   ];
 }
 
-function need(neededBy: KubeObject, kind: Kind, name: string | undefined, keys: readonly string[] = []): Need[] {
+function need(
+  neededBy: KubeObject,
+  kind: Kind,
+  name: string | undefined,
+  keys: readonly string[] = [],
+  namespace = neededBy.metadata.namespace,
+): Need[] {
   const fault = (values: Values): string | undefined => {
     const absent = keys.filter((key) => !Object.hasOwn(values, key));
     return absent.length ? `it lacks the key ${absent.join(' and ')}` : undefined;
   };
-  return name ? [{ neededBy, needed: reference(kind, name, neededBy.metadata.namespace), keys, fault }] : [];
+  return name
+    ? [{ neededBy, needed: reference(kind, name, kind.namespaced ? namespace : undefined), keys, fault }]
+    : [];
 }
 
 function credential(neededBy: KubeObject, name: string | undefined, keys: string[], fault: Need['fault']): Need[] {
@@ -112,13 +134,18 @@ function legacyCredentials({ deployment, container: { env = [] } }: Controller):
 }
 
 /** What the API server or the kubelet insists on before a pod starts. A missing pull secret stops neither. */
-function podNeeds(owner: KubeObject, pod: Partial<PodSpec> = {}): Need[] {
+export function podNeeds(owner: KubeObject, pod: Partial<PodSpec> = {}, namespace = owner.metadata.namespace): Need[] {
   const required = (kind: Kind, source?: { name?: string; optional?: boolean; key?: string }): Need[] =>
-    source && !source.optional ? need(owner, kind, source.name, source.key ? [source.key] : []) : [];
+    source && !source.optional ? need(owner, kind, source.name, source.key ? [source.key] : [], namespace) : [];
+  // A StatefulSet makes a claim from each of its templates, in place of the volume of that name.
+  const templates: KubeObject[] = owner.spec?.volumeClaimTemplates ?? [];
+  const volumes = (pod.volumes ?? []).filter(({ name }) => !templates.some(({ metadata }) => metadata?.name === name));
   // A legacy runner's spec holds `env` and `envFrom` itself.
   const containers = [pod as Container, ...allContainers(pod)];
   return [
-    ...need(owner, SERVICE_ACCOUNT, pod.serviceAccountName === 'default' ? undefined : pod.serviceAccountName),
+    ...required(SERVICE_ACCOUNT, { name: pod.serviceAccountName, optional: pod.serviceAccountName === 'default' }),
+    ...required(PRIORITY_CLASS, { name: pod.priorityClassName }),
+    ...required(RUNTIME_CLASS, { name: pod.runtimeClassName }),
     ...containers.flatMap(({ env, envFrom }) => [
       ...(env ?? []).flatMap(({ valueFrom }) => [
         ...required(SECRET, valueFrom?.secretKeyRef),
@@ -129,9 +156,14 @@ function podNeeds(owner: KubeObject, pod: Partial<PodSpec> = {}): Need[] {
         ...required(CONFIG_MAP, from.configMapRef),
       ]),
     ]),
-    ...(pod.volumes ?? []).flatMap(({ secret, configMap }) => [
+    ...volumes.flatMap(({ secret, configMap, persistentVolumeClaim, projected }) => [
       ...required(SECRET, secret && { name: secret.secretName, optional: secret.optional }),
       ...required(CONFIG_MAP, configMap),
+      ...required(CLAIM, { name: persistentVolumeClaim?.claimName }),
+      ...(projected?.sources ?? []).flatMap((source) => [
+        ...required(SECRET, source.secret),
+        ...required(CONFIG_MAP, source.configMap),
+      ]),
     ]),
   ];
 }

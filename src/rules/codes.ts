@@ -1,7 +1,7 @@
 import { suggest } from './suggest';
 
 /**
- * The rules that a problem can break, each with its line in docs/rules.md, which `npm run generate` writes. Users name
+ * The rules that a finding can name, each with its line in docs/rules.md, which `npm run generate` writes. Users name
  * these, so a code is never renamed or given another meaning.
  */
 export const CODES = {
@@ -44,7 +44,8 @@ export const CODES = {
   'selector-mismatch': "A selector does not match its own pods' labels.",
   'selector-overlap': "A selector matches another workload's pods.",
   'service-account': 'A controller would run under an account that does not suit it.',
-  'missing-reference': 'A name refers to a volume, claim or pool that is not there.',
+  'missing-reference': 'A name refers to a volume, pool, ConfigMap, account, claim, class or issuer that is not there.',
+  'reference-malformed': 'A ConfigMap lacks a key that is needed.',
   'request-limit': 'A resource request does not fit its limit.',
   'needs-privilege': 'A container needs a privilege that it lacks.',
   'runs-as-root': 'A container is told both to run as root and not to.',
@@ -92,7 +93,25 @@ export const CODES = {
   'garo-scope': 'A garo runner registers elsewhere than its pool.',
   'garo-name-overlap': "One garo pool's name starts with another's.",
 
+  // Of Secrets and certificates
+  'secret-missing': 'A Secret that is needed does not exist, and nothing will make it.',
+  'secret-malformed': 'A Secret lacks a key that a pod or a proxy needs.',
+  'secret-unused': 'No pool or runner uses a Secret that is never pruned.',
+  'secrets-operator-missing':
+    'Credentials are to come from a secret manager, but the External Secrets Operator is absent.',
+  'store-missing': "An ExternalSecret's store does not exist.",
+  'store-not-ready': "An ExternalSecret's store cannot reach its secret manager.",
+  'sync-failed': 'The External Secrets Operator could not copy the credentials.',
+  'sync-pending': 'The External Secrets Operator has not copied the credentials yet.',
+  'cert-manager-missing': "The legacy webhooks' certificate is to come from cert-manager, which is absent.",
+  'issuer-not-ready': "A Certificate's issuer is not ready.",
+  'certificate-not-issued': "The legacy webhooks' certificate is not issued.",
+
   // Of controllers
+  'no-controller': 'CRDs or pools exist, but no controller does.',
+  'version-waiting': 'A pool and its controller differ in version. The pool is safe, but its changes wait.',
+  'may-delete-pools': "A controller's own role does not let it delete pools, but another binding does.",
+  'rbac-missing': "A controller's account lacks a right.",
   'controller-version': 'A version is unknown, or lacks a setting that is used.',
   'version-mismatch': 'A pool and its controller differ in version, so the pool is deleted.',
   'rival-controllers': 'Two controllers, or replicas, would manage the same pools.',
@@ -116,6 +135,56 @@ export const CODES = {
   'autoscaler-credentials': "An autoscaler polls GitHub with other credentials than its pool's.",
   'rival-webhook-pools': 'Two pools that are scaled by webhook match the same jobs.',
   'rival-autoscalers': 'Two autoscalers scale one pool.',
+
+  // Of changes
+  'owned-elsewhere': 'An object belongs to someone else.',
+  'missing-right': 'You lack a right that the change needs.',
+  'not-served': 'The cluster does not serve a kind.',
+  refused: 'The API server refuses an object.',
+  'being-deleted': 'An object or its namespace is being deleted.',
+  'crd-drops-field': 'A CRD would drop a field that is in use.',
+  'cancels-jobs': 'The change would cancel running jobs.',
+  'stalls-jobs': 'The change would keep jobs waiting.',
+  'other-folder': 'The name was last used for another folder.',
+  'would-hang': 'A deletion would never finish.',
+  'still-needed': 'Something that stays needs what would be deleted.',
+  unchecked: 'Something could not be checked.',
+  'scale-set-edited': "A pool's `github` or `runnerGroup` is edited, which the controller cannot follow.",
+  'pod-refused': 'A quota, a Pod Security level or a policy refuses a pod.',
+
+  // Of a running fleet
+  'cannot-see': 'You may not read something, so the checks that need it did not run.',
+  'controller-unseen': 'You may read only your own namespace, so the controller was not checked.',
+  'controller-not-ready': 'A controller is scaled to zero or has no ready pod.',
+  'crd-missing': 'A CRD that the controller needs is absent.',
+  'crd-stale': 'A CRD lacks fields that the controller writes.',
+  unguarded: "A controller has no guards, or they do not cover a pool's namespace.",
+  'webhook-no-endpoint': 'No ready pod stands behind the legacy webhooks.',
+  'webhook-no-ca': 'The legacy webhooks have no CA bundle.',
+  'webhook-untrusted': "The API server does not trust the legacy webhooks' certificate.",
+  'listener-stale': "A listener runs the previous controller's image.",
+  'listener-dangling': 'A listener names a deleted EphemeralRunnerSet.',
+  'pool-failing': 'A pool is not registered with GitHub, or its runners have failed.',
+  'pool-full': 'A pool has as many runners as its maximum allows.',
+  'pod-unschedulable': 'No node fits a pod.',
+  'image-pull-failed': "A pod's image cannot be pulled.",
+  'pod-failing': 'A pod cannot start, or a listener does not stay up.',
+  'pod-missing': 'A runner gets no pod, for no reason that the API server gives.',
+  'pod-stale': 'A garo pod has an earlier template.',
+  'pod-orphaned': 'A garo pod has outlived its pool.',
+  'runner-exits': 'Runners exit as they start.',
+  'runner-unreadable': 'A runner that failed under 0.10 or 0.11 stops a later controller.',
+  'stuck-on-finalizer': 'A finalizer still holds a deleted object.',
+  'cache-down': 'A registry cache or a build cache has no ready pod.',
+
+  // Of what GitHub answers
+  'github-credentials': 'GitHub rejects the token or the App.',
+  'github-permission': 'The credentials lack a scope or a permission.',
+  'github-group-missing': 'There is no runner group of that name.',
+  'github-group-closed': 'A runner group does not admit the repositories that need it.',
+  'github-group-limited': 'A runner group admits only some repositories.',
+  'github-unreachable': 'GitHub gave no usable answer.',
+  'github-unchecked': 'GitHub was not asked, or would not show a runner group.',
 
   // Of workflows
   'runs-on-mismatch': "A job's `runs-on` is nearly that of a pool, but no pool serves it.",

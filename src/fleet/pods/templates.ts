@@ -66,7 +66,7 @@ function listenerPod(pool: KubeObject, { container: { image } }: Controller): Te
         { ...given, name: LISTENER_CONTAINER, image: given?.image || image },
         ...containers.filter((other) => other !== given),
       ],
-      volumes: [{ name: 'listener-config', secret: { secretName: 'listener-config' } }, ...volumes],
+      volumes: [{ name: 'listener-config', emptyDir: {} }, ...volumes],
     },
   };
 }

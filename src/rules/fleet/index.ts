@@ -1,10 +1,34 @@
+import { checkAutoscalers, checkMinimums } from './scaling';
+import { checkControllerRights } from './controller-rights';
+import { checkWatchers } from './controllers';
+import { checkHookRights } from './hook-rights';
+import { checkGaroCredentials, checkIssuers, checkNeeds } from './needs';
+import { checkPodLevels, checkSelectors, checkTemplates } from './pods';
+import { checkSharedScaleSets } from './scale-sets';
+import { checkDeletionRights, checkVersions } from './versions';
 import { Fleet } from '../../fleet/fleet';
 import { Finding, KubectlLine } from '../finding';
 
+/** It judges from the objects alone, never from the time or from pods, and is silent on what is out of sight. */
 export type FleetRule = (fleet: Fleet, kubectl: KubectlLine) => Iterable<Finding>;
 
 /** Causes come before their symptoms. */
-const RULES: FleetRule[] = [];
+const RULES: FleetRule[] = [
+  checkWatchers,
+  checkVersions,
+  checkDeletionRights,
+  checkSharedScaleSets,
+  checkTemplates,
+  checkNeeds,
+  checkIssuers,
+  checkGaroCredentials,
+  checkControllerRights,
+  checkHookRights,
+  checkPodLevels,
+  checkAutoscalers,
+  checkSelectors,
+  checkMinimums,
+];
 
 /** What is wrong in the objects of a fleet, be they a cluster's, a folder's, or a cluster's as a change will leave them. */
 export function checkFleet(fleet: Fleet, kubectl: KubectlLine): Finding[] {
