@@ -11,6 +11,9 @@ export const ROOTLESS_ACCOUNT = 'rootless';
 export const DOCKER_STORAGE = '/var/lib/docker';
 export const DOCKER_SOCKET = 'unix:///var/run/docker.sock';
 
+/** The daemon of a BuildCache. */
+export const BUILDKIT_IMAGE = 'moby/buildkit:v0.32.2-rootless';
+
 /** The user of GitHub's and garo's runner images. It has a name there, which the kubelet cannot tell from root. */
 export const RUNNER_USER = 1001;
 export const RUNNER_HOME = '/home/runner';

@@ -1,4 +1,5 @@
 import { IConstruct } from 'constructs';
+import { IRegistryCache } from './registry-cache-reference';
 
 /**
  * A BuildKit daemon that outlives jobs, declared here or elsewhere.
@@ -13,4 +14,6 @@ export interface IBuildCache extends IConstruct {
   readonly clientSecretName: string;
   /** Whether pools of different scopes or runner groups may share it. */
   readonly poolsTrustEachOther: boolean;
+  /** The cache through which it pulls, if it has one. */
+  readonly registryCache?: IRegistryCache;
 }

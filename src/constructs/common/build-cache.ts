@@ -4,7 +4,10 @@ import { IBuildCache } from './build-cache-reference';
 import { validate } from './checks';
 import { claim } from './claims';
 import { clusterOf } from './cluster-chart';
+import { Emitter } from './emitter';
+import { addNetworkPolicy, Isolation } from './network-policy';
 import { NetworkDestination, PoolSettings } from './pool-settings';
+import { registryCacheDestination } from './registry-cache';
 import { Report, show } from '../../rules/problem';
 
 export const BUILD_CACHE_PORT = 1234;
@@ -20,6 +23,16 @@ export function buildCachePods(name: string): Record<string, string> {
 
 export function buildCacheDestination({ name }: IBuildCache): NetworkDestination {
   return { podLabels: buildCachePods(name), ports: [BUILD_CACHE_PORT] };
+}
+
+/** A build's steps run in the cache's pod, which would otherwise be a way out of a pool's isolation. */
+export function isolateBuilds(emitter: Emitter, cache: IBuildCache, ofPool: Omit<Isolation, 'selector'>): void {
+  const { name, registryCache } = cache;
+  const destinations = [
+    ...ofPool.destinations,
+    ...(registryCache?.name ? [registryCacheDestination(registryCache)] : []),
+  ];
+  addNetworkPolicy(emitter, 'BuildNetworkPolicy', { ...ofPool, selector: buildCachePods(name), destinations });
 }
 
 /** A pool, as far as it decides whether it may use a cache. */

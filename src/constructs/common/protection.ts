@@ -1,5 +1,5 @@
 import { Construct } from 'constructs';
-import { buildCacheDestination, buildCacheOf, buildCachePods } from './build-cache';
+import { buildCacheDestination, buildCacheOf, isolateBuilds } from './build-cache';
 import { validate } from './checks';
 import { addBudget } from './disruption-budget';
 import { Emitter } from './emitter';
@@ -80,11 +80,8 @@ export function addProtection(emitter: Emitter, settings: DockerSettings, pods: 
   if (registryCache) destinations = [...destinations, registryCacheDestination(registryCache)];
   const cache = buildCacheOf(settings);
   if (isolation && cache) {
-    // A build's steps run in the cache's pod, which would otherwise be a way out.
-    const [name, selector] = [`${pods.stem}-builds`, buildCachePods(cache.name)];
-    addNetworkPolicy(emitter, 'BuildNetworkPolicy', {
-      name,
-      selector,
+    isolateBuilds(emitter, cache, {
+      name: `${pods.stem}-builds`,
       destinations,
       privateRanges: isolation.privateRanges,
     });

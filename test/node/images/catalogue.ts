@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Image, ImageStore } from './store';
+import { BUILDKIT_IMAGE } from '../../../src/upstream';
 import { BUILD } from '../machine/root';
 
 const RUNNER_USER = 1001;
@@ -8,7 +9,7 @@ const RUNNER_USER = 1001;
 /** The folders of the programs that come from conda-forge. */
 export type Programs = Record<'kubernetes' | 'runner' | 'buildx', string>;
 
-/** Writes the stand-in images into a node's folder. The registry ignores an image's host and tag. */
+/** Writes the stand-in images into a node's folder. The registry ignores an image's host, and mostly its tag. */
 export function writeImages(folder: string, { kubernetes, runner: runnerFolder, buildx }: Programs) {
   const store = new ImageStore(join(folder, 'images'));
   const [debian, busybox, externals, dockerClient, dockerDaemon, registry] = [
@@ -20,7 +21,7 @@ export function writeImages(folder: string, { kubernetes, runner: runnerFolder, 
     'registry',
   ].map((name) => store.builtLayer(name));
   const plugins = store.layer({
-    '/usr/libexec/docker/cli-plugins/docker-buildx': readFileSync(join(buildx, 'docker-buildx')),
+    '/usr/local/libexec/docker/cli-plugins/docker-buildx': readFileSync(join(buildx, 'docker-buildx')),
   });
 
   const publicCa = readFileSync(join(folder, 'public.crt'));
@@ -82,6 +83,24 @@ export function writeImages(folder: string, { kubernetes, runner: runnerFolder, 
     '/etc/subuid': subordinateIds,
     '/etc/subgid': subordinateIds,
   });
+  const buildKit = [
+    ...[debian, dockerDaemon, systemCas],
+    store.layer({
+      ...without('bash', 'curl', 'node', 'nodejs', 'perl', 'sudo'),
+      ...given({ '/usr/bin/buildkitd': 'BUILDKITD_BINARY', '/usr/bin/buildctl': 'BUILDCTL_BINARY' }),
+      '/usr/bin/sh': readFileSync(join(BUILD, 'root/usr/bin/busybox')),
+    }),
+  ];
+  const buildKitAccount = () => [
+    // As in Alpine. Debian's own work only in a privileged container.
+    store.capableLayer({ 'usr/bin/newuidmap': 'cap_setuid', 'usr/bin/newgidmap': 'cap_setgid' }),
+    store.layer({
+      '/etc/passwd': 'root:*:0:0::/root:/bin/sh\nuser:*:1000:1000::/home/user:/bin/sh\n',
+      '/etc/subuid': 'user:100000:65536\n',
+      '/etc/subgid': 'user:100000:65536\n',
+    }),
+    store.layer({ '/home/user/.local/tmp/.keep': '', '/run/user/1000/.keep': '' }, 1000),
+  ];
   const controller = (variables: Record<string, string>): Image => ({
     layers: [busybox, systemCas, store.layer({ '/etc/passwd': '', ...given(variables) })],
     config: { User: '65532:65532', Entrypoint: ['/manager'] },
@@ -100,6 +119,17 @@ export function writeImages(folder: string, { kubernetes, runner: runnerFolder, 
     'library/docker': dind,
     'library/registry': { layers: [debian, registry, systemCas, registryFiles], config: { Entrypoint: ['registry'] } },
     'rootless/docker': { layers: [...dind.layers, rootlessAccount], config: { ...dind.config, User: 'rootless' } },
+    [BUILDKIT_IMAGE]: {
+      layers: [...buildKit, ...(process.env.BUILDKITD_BINARY ? buildKitAccount() : [])],
+      config: {
+        User: '1000:1000',
+        Entrypoint: ['rootlesskit', 'buildkitd'],
+        Env: [
+          ...['HOME=/home/user', 'USER=user', 'XDG_RUNTIME_DIR=/run/user/1000', 'TMPDIR=/home/user/.local/tmp'],
+          'BUILDKIT_HOST=unix:///run/user/1000/buildkit/buildkitd.sock',
+        ],
+      },
+    },
     kubectl: {
       layers: [debian, store.layer({ '/usr/local/bin/kubectl': readFileSync(join(kubernetes, 'kubectl')) })],
       config: { Entrypoint: ['kubectl'] },
@@ -115,6 +145,7 @@ export function writeImages(folder: string, { kubernetes, runner: runnerFolder, 
     'summerwind/actions-runner': runnerWith(
       121,
       {
+        '/usr/local/libexec/docker/cli-plugins/.wh.docker-buildx': '',
         '/usr/bin/entrypoint.sh': script('legacy-entrypoint.sh'),
         '/etc/arc/hooks/job-started.sh': script('legacy-hooks.sh'),
         '/etc/arc/hooks/job-completed.sh': script('legacy-hooks.sh'),

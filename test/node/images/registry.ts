@@ -10,7 +10,7 @@ export const LOGINS: Record<string, string> = {
   'private/job': 'workflow:job-password',
 };
 
-/** Serves the images that `writeImages` put in a folder, each under any tag. */
+/** Serves the images that `writeImages` put in a folder, each under any tag that no other has. */
 export function registry(folder: string): RequestListener {
   return ({ method, url, headers }, response) => {
     const [, repository, kind, reference] = /^\/v2\/(.+)\/(manifests|blobs)\/([\w.:-]+)/.exec(url!) ?? [];
@@ -19,7 +19,9 @@ export function registry(folder: string): RequestListener {
       return response.writeHead(401, { 'www-authenticate': 'Basic realm="registry"' }).end();
     }
     const manifests = JSON.parse(readFileSync(join(folder, 'manifests.json'), 'utf8'));
-    const digest = kind === 'blobs' ? reference : manifests[repository];
+    const digest = reference.includes(':')
+      ? reference
+      : (manifests[`${repository}:${reference}`] ?? manifests[repository]);
     const file = digest && statSync(join(folder, digest), { throwIfNoEntry: false });
     if (!file) return response.writeHead(404).end();
     const type = kind === 'blobs' ? 'application/octet-stream' : MANIFEST_TYPE;

@@ -48,6 +48,20 @@ export class ImageStore {
     return this.add(LAYER_TYPE, tar);
   }
 
+  /** A layer of Debian's programs, by path, each with a capability such as `cap_setuid` in place of being set-user-ID. */
+  public capableLayer(capabilities: Record<string, string>): Blob {
+    const staging = mkdtempSync(join(this.folder, 'layer-'));
+    const root = join(BUILD, 'root');
+    for (const [path, capability] of Object.entries(capabilities)) {
+      execFileSync('install', ['-D', join(root, path), join(staging, path)]);
+      execFileSync(join(root, 'usr/sbin/setcap'), [`${capability}+ep`, join(staging, path)]);
+    }
+    const args = ['--create', '--xattrs', '--xattrs-include=*', ...Object.keys(capabilities)];
+    const tar = execFileSync('tar', args, { cwd: staging });
+    rmSync(staging, { recursive: true });
+    return this.add(LAYER_TYPE, tar);
+  }
+
   /** A layer that has a folder of this machine at `path`. The flags are tar's. */
   public copiedLayer(folder: string, path: string, flags: string[]): Blob {
     const args = ['--create', '--numeric-owner', `--transform=s,^\\.,${path.slice(1)},S`, ...flags, '.'];
