@@ -1,47 +1,9 @@
 import { HiddenInput } from './inputs';
-import { messageOf } from './secrets';
-import { ValidationError } from '../rules/problem';
-import { DEFAULT_VERSION } from '../upstream/scale-set';
+import { Refusal } from './refusal';
+import { formsOf, withoutStandIns } from './stand-in-forms';
 
-/** Stands for leaving the prop out, the last resort: nothing then shows which fields it would have set. */
-const OMITTED = [undefined];
-
-/** Texts of the forms that particular props take. */
-// prettier-ignore
-const EXAMPLES = [
-  [DEFAULT_VERSION], ['1.30'], [':8090', ':8091'], ['192.0.2.1', '192.0.2.2'], ['192.0.2.0/24', '192.0.2.0/25'],
-  ['08:00', '08:01'], ['17:30', '17:31'], ['UTC', 'Europe/Berlin'], ['2026-01-05T08:00:00Z', '2026-01-06T08:00:00Z'],
-  ['amd.com/gpu', 'nvidia.com/gpu'], ['In', 'NotIn'], ['metadata.name', 'metadata.uid'], ['limits.cpu', 'limits.memory'],
-];
-
-const pem = (label: string, body: string): string =>
-  `-----BEGIN ${label}-----\n${btoa(body)}\n-----END ${label}-----\n`;
-
-/** Sets of values to try for an unknown input, one set for each form that a prop may ask for. */
-function formsOf(word: string): unknown[][] {
-  const [a, b] = [`a${word}a`, `b${word}b`];
-  const both = (make: (text: string) => unknown): unknown[] => [make(a), make(b)];
-  return [
-    [a, b],
-    [1, 2, 0],
-    [1400, 1401],
-    [100_000, 100_001],
-    [true, false],
-    both((text) => `https://${text}.invalid`),
-    both((text) => `/${text}`),
-    ['1', '2'],
-    ['1m', '2m'],
-    ...EXAMPLES,
-    both((text) => pem('RSA PRIVATE KEY', text)),
-    both((text) => pem('CERTIFICATE', text)),
-    ['cpu', 'memory'].map((resource) => ({ requests: { [resource]: '1' }, limits: { [resource]: '1' } })),
-    both((text) => ({ [text]: text })),
-    [[a], [b, a]],
-    [[{ name: a }], [{ name: b }, { name: a }]],
-    [[{ key: a }], [{ key: b }, { key: a }]],
-    OMITTED,
-  ];
-}
+/** Each trial is a synthesis, and a program with a mistake of its own refuses them all. */
+const MOST_TRIALS = 1000;
 
 export class MustBeKnownError extends Error {
   constructor(input: HiddenInput, reason: string) {
@@ -59,52 +21,67 @@ export interface StandIns<T> {
   readonly result: T;
 }
 
-/** Finds values for the unknown inputs that `build` accepts. Each refusal moves the input that it names to its next form. */
+type Forms = StandIns<unknown>['forms'];
+
+interface Refused {
+  readonly forms: Forms;
+  readonly refusal: Refusal;
+}
+
+/**
+ * Finds values for the unknown inputs that `build` accepts, by changing one input at a time. It starts with the inputs
+ * that lie at a problem's path. A problem may come from another input too, and a user's own error has no path.
+ */
 export function findStandIns<T>(
   unknowns: readonly HiddenInput[],
   build: (substitutes: ReadonlyMap<HiddenInput, unknown>) => T,
 ): StandIns<T> {
-  const searches = unknowns.map((input, at) => {
-    const word = `unknown${at}x`;
-    return { input, word, remaining: formsOf(word), firstRefusal: '' };
-  });
-  const withoutStandIns = (message: string): string => message.replace(/[ab]unknown\d+x[ab]/g, '[unknown]');
-
-  for (;;) {
-    const substitutes = new Map(searches.map(({ input, remaining }) => [input, remaining[0][0]]));
+  const allForms = new Map(unknowns.map((input, index) => [input, formsOf(index)]));
+  let trials = 0;
+  const attempt = (forms: Forms): StandIns<T> | Refused => {
+    trials++;
+    const substitutes = new Map([...forms].map(([input, [first]]) => [input, first]));
     try {
-      const forms = new Map(searches.map(({ input, remaining }) => [input, remaining[0]]));
       return { forms, substitutes, result: build(substitutes) };
     } catch (error) {
-      const message = messageOf(error);
-      const scores = searches.map(({ input, word }) => mentions(message, input, word));
-      const best = Math.max(0, ...scores);
-      if (!best) throw error;
+      return { forms, refusal: new Refusal(error, substitutes.values()) };
+    }
+  };
 
-      const blamed = searches[scores.indexOf(best)];
-      blamed.remaining.shift();
-      if (!blamed.firstRefusal) blamed.remaining.unshift(...optionsOf(error));
-      blamed.firstRefusal ||= withoutStandIns(message);
-      if (!blamed.remaining.length) {
-        throw new MustBeKnownError(blamed.input, `nothing can stand in for it (${blamed.firstRefusal})`);
+  const first = attempt(new Map([...allForms].map(([input, [form]]) => [input, form])));
+  if ('result' in first) return first;
+  let furthest = first;
+  let pending = [first];
+  const seen = new Set([first.refusal.key]);
+  while (pending.length) {
+    const { forms, refusal } = pending.shift()!;
+    const changes = refusal
+      .bySuspicion(unknowns)
+      .flatMap((input) => [...refusal.keywordForms(), ...allForms.get(input)!].map((form) => ({ input, form })));
+    for (const { input, form } of changes) {
+      if (trials > MOST_TRIALS) break;
+      const next = attempt(new Map([...forms, [input, form]]));
+      if ('result' in next) return next;
+      const [wasBlamed, isBlamed] = [refusal.blames(input), next.refusal.blames(input)];
+      if (seen.has(next.refusal.key) || (isBlamed && !wasBlamed)) continue;
+      seen.add(next.refusal.key);
+      if ((wasBlamed && !isBlamed) || next.refusal.isPartOf(refusal)) {
+        pending = [(furthest = next)];
+        break;
       }
+      // Nothing shows whether this is a step forward or back, so the other changes come first.
+      pending.push(next);
     }
   }
+  throw failureOf(furthest.refusal, unknowns);
 }
 
-/** The keywords that a construct offers, each as the head of a form. */
-function optionsOf(error: unknown): unknown[][] {
-  const problems = error instanceof ValidationError ? error.problems : [];
-  return problems.flatMap(({ options = [] }) =>
-    options.map((one) => [one, ...options.filter((other) => other !== one)]),
-  );
-}
-
-/** How surely a message is about an input: it quotes its stand-in, or names the end of its path, the more the surer. */
-function mentions(message: string, input: HiddenInput, word: string): number {
-  if (message.includes(word)) return Number.MAX_SAFE_INTEGER;
-  const words = new Set(message.match(/[\w-]+/g));
-  const keys = input.path.flatMap((key) => String(key).match(/[\w-]+/g) ?? []);
-  const lastName = keys.filter((key) => !/^\d+$/.test(key)).pop();
-  return lastName && words.has(lastName) ? keys.filter((key) => words.has(key)).length : 0;
+function failureOf(refusal: Refusal, unknowns: readonly HiddenInput[]): unknown {
+  if (!unknowns.length) return refusal.error;
+  const message = withoutStandIns(refusal.message);
+  const blamed = unknowns.find((input) => refusal.isAt(input));
+  if (blamed) return new MustBeKnownError(blamed, `nothing can stand in for it (${message})`);
+  if (refusal.problems.length) return new Error(message);
+  const labels = unknowns.map(({ label }) => label).join(' and ');
+  return new Error(`${message}\nThis may come from the placeholder for ${labels}, which the preview does not know.`);
 }

@@ -7,6 +7,7 @@ import { cannotBeSecret, describePlainText, plainTextOf } from './plain-text';
 import { findStandIns, MustBeKnownError } from './stand-ins';
 import { Declared, ObjectJson, synthesise, Synthesis } from './synthesis';
 import { vary } from './vary';
+import { QUIET } from '../constructs/common/warn';
 import type { KeyPath } from '../manifests';
 
 // Constructs take plain values, and hash, encode and split them. So they get the real values, and the fields that come
@@ -25,13 +26,17 @@ export interface Traced {
 
 /** Synthesises, and finds the fields that come from unknown inputs. */
 export function traceUnknowns(inputs: ResolvedInputs, declare: Declare): Traced {
-  const build = (values: ReadonlyMap<HiddenInput, unknown>): Synthesis =>
-    synthesise((app) => declare(app, inputs.props(app, values)));
+  const build = (values: ReadonlyMap<HiddenInput, unknown>, isTrial = false): Synthesis =>
+    synthesise((app) => {
+      // A warning about a value that the user never gave would only mislead.
+      app.node.setContext(QUIET, isTrial);
+      return declare(app, inputs.props(app, values));
+    });
   const unknowns = inputs.hiddenInputs.filter((input) => !input.isKnown);
   const { result: base, substitutes, forms } = findStandIns(unknowns, build);
   const attempt: Traced['attempt'] = (values) => {
     try {
-      return [build(new Map([...substitutes, ...values]))];
+      return [build(new Map([...substitutes, ...values]), true)];
     } catch {
       return [];
     }
