@@ -1,7 +1,8 @@
 import { groupOf } from './names';
 import { ProviderBehaviour } from './provider';
 import { ObjectJson } from './synthesis';
-import { Kind } from '../upstream';
+import { SPARE_CAPACITY } from '../constructs/common/spare-capacity';
+import { Kind, selects } from '../upstream';
 import { RUNNER_DEPLOYMENT, RUNNER_SET } from '../upstream/legacy';
 import { SCALE_SET } from '../upstream/scale-set';
 
@@ -37,7 +38,9 @@ export function providerAnnotations(
   skipAwait: boolean,
 ): Record<string, string> {
   const annotations: Record<string, string> = {};
-  if (skipAwait && AWAITED.has(manifest.kind)) annotations['pulumi.com/skipAwait'] = 'true';
+  // A placeholder may wait for a node for ever.
+  const isPlaceholder = selects({ matchLabels: SPARE_CAPACITY }, manifest.metadata.labels);
+  if ((skipAwait || isPlaceholder) && AWAITED.has(manifest.kind)) annotations['pulumi.com/skipAwait'] = 'true';
   // In the foreground, the garbage collector kills busy runners. Legacy and garo pools stay there even so: they have
   // no finalizer, so their pods go at once either way, and only the foreground keeps the controller until they have.
   if (isScaleSet(manifest) && applyMode !== 'render') {

@@ -42,7 +42,7 @@ export function referTo<Controller>(
   return { __construct: deferred(build, props) };
 }
 
-interface Named extends Construct {
+export interface Named extends Construct {
   readonly name: string;
   readonly namespace: string;
   readonly serviceAccountName?: string;
@@ -64,7 +64,7 @@ export interface PoolKind<Made, RunsOn> extends Kind<Made> {
   readonly defaultName?: (id: string) => string;
 }
 
-function definitionOf<Made extends Named>(
+export function definitionOf<Made extends Named>(
   { kind, construct }: Kind<Made>,
   id: string,
   { skipAwait, retainCrds, ...props }: DeploymentArgs = {},

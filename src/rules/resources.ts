@@ -13,6 +13,17 @@ export function amountOf(quantity: string | number): number {
   return Number(suffix in POWERS_OF_TEN ? `${digits}e${POWERS_OF_TEN[suffix]}` : `${digits}${suffix}`);
 }
 
+/** The shortest quantity for an amount, in a form that the API server stores unchanged. */
+export function quantityOf(amount: number): string {
+  const thousandths = Math.round(amount * 1000);
+  if (amount < 1e6 && thousandths % 1000) return `${thousandths}m`;
+  const whole = Math.round(amount);
+  const inUnits = (base: number, suffixes: string[]): string[] =>
+    suffixes.flatMap((suffix, at) => (whole % base ** (at + 1) ? [] : `${whole / base ** (at + 1)}${suffix}`));
+  const forms = [...inUnits(1024, ['Ki', 'Mi', 'Gi', 'Ti']), ...inUnits(1000, ['k', 'M', 'G', 'T']), `${whole}`];
+  return forms.reduce((shortest, form) => (form.length < shortest.length ? form : shortest));
+}
+
 export function checkQuantity(quantity: string | number, report: Report): void {
   const amount = amountOf(quantity);
   if (!Number.isFinite(amount)) {

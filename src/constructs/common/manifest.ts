@@ -24,7 +24,7 @@ import { holdsToken } from '../../rules/tokens';
 
 const BUILT_IN_RESOLVERS = [LazyResolver, ImplicitTokenResolver, NumberStringUnionResolver];
 const CLUSTER_SCOPED =
-  /^(Namespace|CustomResourceDefinition|Cluster[A-Z]\w+|\w+WebhookConfiguration|\w+AdmissionPolicy\w*)$/;
+  /^(Namespace|PriorityClass|CustomResourceDefinition|Cluster[A-Z]\w+|\w+WebhookConfiguration|\w+AdmissionPolicy\w*)$/;
 
 /** A last look at an object as it will be written. `patched` says whether JSON patches or resolvers have changed it. */
 export type Guard = (object: any, patched: boolean, report: Report) => void;

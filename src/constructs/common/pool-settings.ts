@@ -109,6 +109,14 @@ export interface PoolSettings {
    */
   readonly buildCache?: IBuildCache;
   /**
+   * How many runners' worth of room to keep on nodes that have the pool's images, with placeholder pods that a runner
+   * displaces at once. They live in the controller's namespace. The pool must request resources.
+   * @default 0
+   * @integer int32
+   * @minimum 0
+   */
+  readonly spareCapacity?: number;
+  /**
    * How long a pod that is deleted or evicted waits for its job. An idle runner leaves at once. With 0 no pod waits,
    * and neither does a Windows one.
    * @default 360

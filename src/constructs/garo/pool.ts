@@ -28,6 +28,7 @@ import { asProps, checkPoolProps, poolEmitter, poolNamespaceOf, selfHosted } fro
 import { addProtection } from '../common/protection';
 import { useRegistryCache } from '../common/registry-cache';
 import { RunnerPoolBase } from '../common/runner-pool';
+import { addSpareCapacity } from '../common/spare-capacity';
 import { checkTemplateStarts, validateOrWarn } from '../common/start-checks';
 
 const AUTH: AuthSupport = { ...POOL_CREDENTIALS, fix: 'give the pool a token, or the operator a GitHub App' };
@@ -103,6 +104,17 @@ export class GaroRunnerPool extends RunnerPoolBase {
     auth?._addExternalSecret(emitter, { name: `${name}-github`, tokenKey });
     const meta = { annotations: { ...POOL_WAVE, ...props.annotations } };
     this.apiObject = emitter.add('Resource', `${API_VERSION}/GithubActionRunner`, name, { spec }, meta, afterPatches);
+    if (props.spareCapacity) {
+      const { namespace: controllerNamespace, imageRegistry } = controller;
+      addSpareCapacity(emitter, props, {
+        ...jobPods,
+        namespace,
+        runner,
+        maxRunners,
+        controllerNamespace,
+        imageRegistry,
+      });
+    }
     orderAfter(this.apiObject, (controller as { apiObject?: ApiObject }).apiObject);
     guardPool(this, controller, { name, namespace });
 

@@ -9,6 +9,7 @@ import { checkAmongPools, checkLegacyPoolProps } from './pool-checks';
 import { PoolParts } from './pool-parts';
 import { LegacyPoolProps } from './pool-props';
 import { jobPodsOf, podsPerJob, stemOf } from './protection';
+import { addPlaceholders } from './spare-capacity';
 import { RUNNER_DEFAULTS, validateStart } from './start-checks';
 import { LEGACY_TYPES } from './types';
 import * as legacy from '../../apis/legacy';
@@ -121,6 +122,7 @@ export function addLegacyPool<Props extends LegacyPoolProps>(
   const body = { spec: type.written?.(spec) ?? spec };
   const inWave = (wave: object): Meta => ({ annotations: { ...wave, ...props.annotations } });
   const apiObject = emitter.add('Resource', `${API_VERSION}/${kind}`, name, body, inWave(POOL_WAVE), guard);
+  if (props.spareCapacity) addPlaceholders(emitter, props, parts, jobPods);
   orderAfter(apiObject, (controller as { apiObject?: ApiObject }).apiObject);
   guardPool(pool, controller, { namespace });
   const jobs = new JobAccess(emitter, props, jobPods);

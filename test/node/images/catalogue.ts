@@ -130,6 +130,11 @@ export function writeImages(folder: string, { kubernetes, runner: runnerFolder, 
         ],
       },
     },
+    // What `docker buildx create` runs. The node may change no cgroup, so it too has the wrapped runc.
+    'moby/buildkit': {
+      layers: [...buildKit, store.layer({ '/usr/local/sbin/runc': script('runc.sh') })],
+      config: { Entrypoint: ['buildkitd'], Volumes: { '/var/lib/buildkit': {} } },
+    },
     kubectl: {
       layers: [debian, store.layer({ '/usr/local/bin/kubectl': readFileSync(join(kubernetes, 'kubectl')) })],
       config: { Entrypoint: ['kubectl'] },

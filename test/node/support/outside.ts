@@ -1,9 +1,11 @@
-import { createHash } from 'node:crypto';
+import { execFileSync } from 'node:child_process';
+import { createHash, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { createReadStream, readFileSync, statSync } from 'node:fs';
+import { createReadStream, mkdtempSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { IncomingMessage, ServerResponse } from 'node:http';
 import { createServer } from 'node:https';
 import { AddressInfo } from 'node:net';
+import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -52,6 +54,25 @@ export class OutsideRegistry {
 
   public stop() {
     this.server.close().closeAllConnections();
+  }
+
+  /** Adds an image that has a layer of this many random bytes on top of BusyBox, and gives that layer's digest. */
+  public addImage(name: string, bytes: number) {
+    const read = (digest: string) => JSON.parse(readFileSync(nodeFile('images', digest), 'utf8'));
+    const add = (mediaType: string, content: Buffer, key?: string) => {
+      return { mediaType, size: content.length, digest: this.pushes.add({ type: mediaType, bytes: content }, key) };
+    };
+    const manifest = read(read('manifests.json')['library/busybox']);
+    const config = read(manifest.config.digest);
+    const folder = mkdtempSync(nodeFile('layer-'));
+    writeFileSync(join(folder, 'noise'), randomBytes(bytes));
+    const tar = execFileSync('tar', ['--create', '--remove-files', 'noise'], { cwd: folder, maxBuffer: Infinity });
+    const layer = add(manifest.layers[0].mediaType, tar);
+    config.rootfs.diff_ids.push(layer.digest);
+    manifest.layers.push(layer);
+    manifest.config = add(manifest.config.mediaType, Buffer.from(JSON.stringify(config)));
+    add(MANIFEST_TYPE, Buffer.from(JSON.stringify(manifest)), `${name}:latest`);
+    return layer.digest;
   }
 
   /** Starts counting anew. */

@@ -137,7 +137,7 @@ export class ScaleSetController extends Construct implements IScaleSetController
     const { imageRegistry } = props;
     const poolDefaults = kubernetesVersion ? { kubernetesVersion, ...props.poolDefaults } : props.poolDefaults;
     const owned = { deployment: this.apiObject, image, hasMetrics: !!props.metrics };
-    registerFleet(this, { imageRegistry, poolDefaults, owned });
+    registerFleet(this, { imageRegistry, poolDefaults, teams, owned });
   }
 
   private check(settings: ManagerProps, report: Report): void {

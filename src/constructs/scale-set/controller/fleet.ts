@@ -1,5 +1,6 @@
 import { ApiObject } from 'cdk8s';
 import { IScaleSetController } from './interface';
+import { PoolTeam } from './props';
 import { markAs } from '../../../rules/schema';
 import { RunnerScaleSetOptions } from '../pool/props';
 
@@ -7,6 +8,7 @@ import { RunnerScaleSetOptions } from '../pool/props';
 export interface Fleet {
   readonly imageRegistry?: string;
   readonly poolDefaults?: RunnerScaleSetOptions;
+  readonly teams?: PoolTeam[];
   /** Known only of a controller that this app declares. */
   readonly owned?: { readonly deployment: ApiObject; readonly image: string; readonly hasMetrics: boolean };
 }

@@ -95,6 +95,12 @@ export interface PoolTeam extends NamespaceLimits {
    * @default - those that pools with the controller's `poolDefaults` need
    */
   readonly additionalRules?: k8s.PolicyRule[];
+  /**
+   * A namespace to emit for the placeholders of the team's `spareCapacity`, in which the members may deploy them. A pool
+   * of another app names it as its own `spareCapacityNamespace`.
+   * @default - placeholders go to the controller's namespace, where the members have no rights
+   */
+  readonly spareCapacityNamespace?: string;
 }
 
 /** Properties of `ScaleSetController`. In `template`, the main container is named `manager`. */

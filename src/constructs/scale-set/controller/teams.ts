@@ -1,29 +1,28 @@
 import { PoolTeam, ScaleSetControllerProps } from './props';
+import { addSpareNamespace } from './spare-namespace';
 import * as k8s from '../../../k8s';
 import { checkText, DNS_LABEL, OBJECT_NAME } from '../../../rules/formats';
-import { Report, show } from '../../../rules/problem';
+import { Report, show, within } from '../../../rules/problem';
 import { ALL_VERBS, EXTERNAL_SECRETS, FACTS, hookRules, plurals, RBAC, READ, rule } from '../../../upstream';
 import { GROUP, MANAGER_RULES } from '../../../upstream/scale-set';
 import { limitNamespace } from '../../common/admission';
 import { account, Emitter } from '../../common/emitter';
-import { addNamespace } from '../../common/namespace';
+import { addNamespace, isBuiltInNamespace } from '../../common/namespace';
 import { addLimits, checkLimits, hasLimits, namespaceLabelsOf } from '../../common/namespace-limits';
 import { isolationOf } from '../../common/protection';
 import { RunnerScaleSetOptions } from '../pool/props';
 
-export function checkTeam(
-  team: PoolTeam,
-  { watchNamespace, createNamespace = true }: ScaleSetControllerProps,
-  report: Report,
-): void {
+export function checkTeam(team: PoolTeam, controller: ScaleSetControllerProps, report: Report): void {
+  const { watchNamespace, createNamespace = true } = controller;
   checkText(team.namespace, DNS_LABEL, ['namespace'], report);
   if (watchNamespace && team.namespace !== watchNamespace) {
     const message = `(${show(team.namespace)}) is not watched by the controller`;
     report(['namespace'], 'unwatched-namespace', message, `use ${watchNamespace}`);
   }
   checkLimits(team, createNamespace, report);
+  checkSpareNamespace(team, controller, within(report, 'spareCapacityNamespace'));
   const subjects = subjectsOf(team);
-  if (!subjects.length && (!hasLimits(team) || team.additionalRules)) {
+  if (!subjects.length && (!(hasLimits(team) || team.spareCapacityNamespace) || team.additionalRules)) {
     report([], 'required', 'names nobody', 'set groups, users or serviceAccounts');
   }
   for (const { kind, name, namespace } of subjects) {
@@ -31,6 +30,21 @@ export function checkTeam(
     if (kind !== 'ServiceAccount') continue;
     checkText(namespace, DNS_LABEL, ['serviceAccounts'], report);
     checkText(name, OBJECT_NAME, ['serviceAccounts'], report);
+  }
+}
+
+function checkSpareNamespace(team: PoolTeam, controller: ScaleSetControllerProps, report: Report): void {
+  const { spareCapacityNamespace: own } = team;
+  const { namespace, watchNamespace, poolNamespaces = [], teams = [], poolDefaults } = controller;
+  const fix = `use a namespace of its own, such as "${team.namespace}-spare"`;
+  checkText(own, DNS_LABEL, [], report);
+  if (own === undefined) {
+    if (!poolDefaults?.spareCapacity || !subjectsOf(team).length) return;
+    return report([], 'required', 'is missing, and the members could not apply the spareCapacity of poolDefaults', fix);
+  }
+  const ofTeams = teams.flatMap((one) => [one.namespace, one === team ? undefined : one.spareCapacityNamespace]);
+  if (isBuiltInNamespace(own) || [namespace, watchNamespace, ...poolNamespaces, ...ofTeams].includes(own)) {
+    report([], 'conflict', `(${show(own)}) holds other things, and would be closed to them`, fix);
   }
 }
 
@@ -47,6 +61,7 @@ export function addTeam(
   if (hasLimits(team)) limitNamespace(emitter.scope, namespace, team);
 
   const subjects = subjectsOf(team);
+  if (team.spareCapacityNamespace) addSpareNamespace(emitter, `${controllerName}-spare`, team, subjects);
   if (!subjects.length) return;
   const rules = [...rulesFor(defaults), ...(team.additionalRules ?? [])];
   emitter.grant(`Team-${namespace}-`, { name: `${controllerName}-pool-admin`, rules, subjects, meta: { namespace } });

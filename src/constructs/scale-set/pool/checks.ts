@@ -43,6 +43,7 @@ export function checkOptions(options: RunnerScaleSetOptions, version: string, re
   if (options.networkIsolation) checkIsolation(options.networkIsolation, within(report, 'networkIsolation'));
 
   const { kubernetesVersion, gpu, minRunnersSchedule } = options;
+  checkText(options.spareCapacityNamespace, DNS_LABEL, ['spareCapacityNamespace'], report);
   checkText(kubernetesVersion, KUBERNETES_VERSION, ['kubernetesVersion'], report);
   const device = gpu?.resourceName;
   if (typeof device === 'string' && !(device.includes('/') && QUALIFIED_NAME.test(device))) {

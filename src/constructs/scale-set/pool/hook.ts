@@ -35,6 +35,13 @@ export function canExtendHook(pool: Pool): boolean {
   return own ? canHaveStartScript(pool) && !!own.value?.endsWith('.js') : true;
 }
 
+/** Left to itself, the hook that needs a volume gives a job's pod its runner's node by name. */
+export function passesSchedulerBy(pool: Pool): boolean {
+  if (pool.mode !== 'kubernetes') return false;
+  const own = variableIn(givenRunner(pool), SCHEDULER_VARIABLE);
+  return own ? own.value !== 'true' : hasOwnHookTemplate(pool) || !canExtendHook(pool);
+}
+
 /** What the runner's pod needs in order to run jobs as pods, and the lines for its start script. */
 export function hookOf(pool: Pool, jobPod: PodTemplate | undefined): { template: PodTemplate; lines: string[] } {
   const template = hookTemplate(pool, jobPod);

@@ -112,6 +112,11 @@ export interface RunnerScaleSetOptions extends PodProps, ResourceMeta, PoolSetti
    * @default - 1.29 or later
    */
   readonly kubernetesVersion?: string;
+  /**
+   * The `spareCapacityNamespace` of the pool's team. With it, `spareCapacity` needs no rights beyond the team's.
+   * @default - that of the team, if this app declares the controller; else placeholders go to the controller's namespace
+   */
+  readonly spareCapacityNamespace?: string;
 }
 
 /** Options of a container mode. Each must be one that the mode's own factory takes. */

@@ -13,6 +13,7 @@ import { checkProtection, jobPodsOf, withProtection } from './protection';
 import { addPoolRights, untilPoolIsGone } from './rbac';
 import { checkRunnerTemplate, runnerPodOf } from './runner-pod';
 import { addSchedule } from './schedule-jobs';
+import { addPlaceholders } from './spare-capacity';
 import { specOf } from './spec';
 import { validateStart } from './start-checks';
 import { caSourceOf } from './trust';
@@ -109,6 +110,7 @@ export class RunnerScaleSet extends RunnerPoolBase {
     const type = `${API_VERSION}/AutoscalingRunnerSet`;
     this.apiObject = emitter.add('Resource', type, this.name, body, poolMetaOf(pool), poolGuard(pool));
     const schedule = pool.minRunnersSchedule && addSchedule(emitter, pool, pool.minRunnersSchedule);
+    if (pool.spareCapacity) addPlaceholders(emitter, pool, template, jobPod);
     orderAfter(this.apiObject, pool.fleet.owned?.deployment);
     guardPool(this, pool.controller, pool);
 
