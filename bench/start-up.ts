@@ -1,29 +1,21 @@
 // Times pods with GitHub's runner on a real node: from their creation until the runner listens, and until the first
 // step of a container job. Also times how long an idle pod takes to go.
 // Usage: npm run bench:start-up -- [ROUNDS] [FILE…], where each file holds a further AutoscalingRunnerSet to time.
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { loadAll } from 'js-yaml';
+import { CHART, templateIn } from './chart-pod';
 import { ContainerMode } from '../src';
 import { apply } from '../test/node/support/cluster';
 import { Namespace } from '../test/node/support/namespace';
 import { Pool, scaleSet } from '../test/node/support/pools';
 import { site } from '../test/node/support/servers';
-import { shared } from '../test/support/paths';
 
 type Template = Pool['template'];
 
-const CHART = shared('upstream/rendered/gha-runner-scale-set/dind/manifests.yaml');
 const [OURS, THE_CHARTS, NO_DOCKER] = ['our dind pod', "the Helm chart's dind pod", 'no Docker'];
 
 const namespace = new Namespace();
 const registry = site('registry.public.test');
-
-function templateIn(file: string): Template {
-  const objects = loadAll(readFileSync(file, 'utf8')) as any[];
-  const { metadata, spec } = objects.find((object) => object?.kind === 'AutoscalingRunnerSet').spec.template;
-  return { metadata, spec: { ...spec, serviceAccountName: 'default' } };
-}
 
 /** Milliseconds until a runner without a job listens, and from its eviction until its pod is gone. */
 async function timeIdle(template: Template, hasDocker: boolean): Promise<{ listening: number; leaving: number }> {

@@ -1,5 +1,6 @@
 import { BuildCacheCertificates } from './build-cache-certificates';
 import { CacheProps } from './cache';
+import { RegistryCacheAttributes } from './registry-cache-props';
 import { ProxyConfig } from '../../apis/scale-set';
 import { IRegistryCache } from '../common/registry-cache-reference';
 
@@ -68,10 +69,10 @@ export interface BuildCacheAttributes {
    */
   readonly clientSecretName?: string;
   /**
-   * The cache's own, which pools with `networkIsolation` must let it reach.
+   * The cache's own `registryCache`, which pools with `networkIsolation` must let it reach.
    * @default - none
    */
-  readonly registryCache?: IRegistryCache;
+  readonly registryCache?: RegistryCacheAttributes;
   /**
    * As on the cache.
    * @default false

@@ -4,6 +4,7 @@ import { BuildCacheCertificates, issuedSecretsOf } from './build-cache-certifica
 import { BUILDKITD, buildKitConfig, buildKitContainer, buildKitPod, STORAGE_PATH } from './build-cache-pod';
 import { BuildCacheAttributes, BuildCacheProps } from './build-cache-props';
 import { addCache, cacheEmitter, checkCacheProps, checkPlace, placeOf } from './cache';
+import { RegistryCache } from './registry-cache';
 import { CACHE_TYPES } from './types';
 import { checkText, checkTexts, HTTP_URL, KUBERNETES_VERSION, OBJECT_NAME } from '../../rules/formats';
 import { markAs } from '../../rules/schema';
@@ -92,7 +93,7 @@ class BuildCacheReference extends Construct implements IBuildCache {
     this.namespace = attributes.namespace;
     this.clientSecretName = attributes.clientSecretName ?? issuedSecretsOf(this.name).clientSecretName;
     this.poolsTrustEachOther = attributes.poolsTrustEachOther ?? false;
-    this.registryCache = attributes.registryCache;
+    this.registryCache = attributes.registryCache && RegistryCache.fromAttributes(this, 'RegistryCache', attributes.registryCache);
   }
 }
 

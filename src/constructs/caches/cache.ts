@@ -7,6 +7,7 @@ import { checkServiceName } from '../../rules/controller-rules';
 import { checkMetadata, checkText, DNS_LABEL, OBJECT_NAME, REGISTRY } from '../../rules/formats';
 import { Report, show, within } from '../../rules/problem';
 import { amountOf, checkQuantity } from '../../rules/resources';
+import { admitPods } from '../common/admission';
 import { addDeployment } from '../common/deployment';
 import { Emitter, emitterFor } from '../common/emitter';
 import { hashOf, nameFromId } from '../common/names';
@@ -139,12 +140,15 @@ export function addCache(emitter: Emitter, props: CacheProps, workload: CacheWor
     ],
     volumes: [{ name: STORAGE, persistentVolumeClaim: { claimName } }],
   };
-  return addDeployment(emitter, 'Resource', {
+  const deployment = addDeployment(emitter, 'Resource', {
     ...{ name, selector, container, serviceAccountName: 'default' },
     // The volume can be on only one node.
     strategy: { type: 'Recreate' },
     templates: [{ spec }, ...templates, templateOf(props, container.name)],
   });
+  const tenant = { owner: emitter.scope, createsNamespace: props.createNamespace };
+  admitPods(workload.namespace, { ...tenant, others: { cache: deployment.toJson().spec.template } });
+  return deployment;
 }
 
 /** Kubernetes refuses most changes to a claim. Named after its settings, it is replaced instead. */

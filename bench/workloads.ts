@@ -1,15 +1,14 @@
 // The jobs that `bench:jobs` times, and the images that they pull.
 import { createHash, randomBytes } from 'node:crypto';
-import { readFileSync } from 'node:fs';
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { Workflow } from '../../test/e2e/support/actions/job';
-import { MANIFEST_TYPE } from '../../test/node/images/registry';
-import { BUILD } from '../../test/node/machine/root';
-import { nodeFile } from '../../test/node/support/cluster';
-import { OutsideRegistry } from '../../test/node/support/outside';
+import { Workflow } from '../test/e2e/support/actions/job';
+import { MANIFEST_TYPE } from '../test/node/images/registry';
+import { BUILD } from '../test/node/machine/root';
+import { nodeFile } from '../test/node/support/cluster';
+import { OutsideRegistry } from '../test/node/support/outside';
 
 /** Publishes BusyBox with layers of random files, which weigh the same on the wire and on disk. */
 function publish({ pushes }: OutsideRegistry, name: string, megabytes: number[], config: object): void {
@@ -90,7 +89,6 @@ export const OTHER_JOBS: Record<string, Workflow> = {
     services: { database: 'bench/database' },
     steps: ['(ulimit -t 5; while :; do :; done) || curl -sf database:8000/layer-0/0 | wc -c'],
   },
+  // The image of `buildAndPush`, which here passes through the job's own Docker.
+  'build, then push': { steps: [ONE_STAGE, 'docker build -t shop/app .', 'docker push shop/app'] },
 };
-
-/** The same image as in `buildAndPush`, which here passes through the job's own Docker. */
-export const BUILD_THEN_PUSH: Workflow = { steps: [ONE_STAGE, 'docker build -t shop/app .', 'docker push shop/app'] };

@@ -1,0 +1,139 @@
+// Times real jobs on a real node, from queueing to result: on the Helm chart's Docker pod, and on ours with its caches.
+// Usage: npm run bench:jobs -- [ROUNDS] [TITLE…], where each title is a part of that of a job to time.
+import { readdirSync, rmSync } from 'node:fs';
+import { Testing } from 'cdk8s';
+import { CHART, templateIn } from './chart-pod';
+import { buildAndPush, INLINE_CACHE, OTHER_JOBS, publishImages, WITH_SERVICE } from './workloads';
+import { ContainerMode, RegistryCache } from '../src';
+import { Workflow } from '../test/e2e/support/actions/job';
+import { BUILDKIT_VARIABLES, TestBuildCache } from '../test/node/support/build-cache';
+import { apply, kubectl, nodeFile } from '../test/node/support/cluster';
+import { Namespace } from '../test/node/support/namespace';
+import { OutsideRegistry } from '../test/node/support/outside';
+import { Pool, scaleSet } from '../test/node/support/pools';
+import { addWorkVolume } from '../test/node/support/volumes';
+
+const [BUILD, SERVICE] = ['build and push', 'a service'];
+const JOBS: Record<string, Workflow> = { [BUILD]: buildAndPush(), [SERVICE]: WITH_SERVICE, ...OTHER_JOBS };
+
+const RUNS = {
+  chart: "the chart's pod",
+  inline: "the chart's pod, with the inline cache",
+  uncached: 'ours, without caches',
+  first: 'ours, first run',
+  second: 'ours, second run',
+};
+type Run = keyof typeof RUNS;
+
+interface Measure {
+  seconds: number;
+  /** Sent by the outside registry. */
+  megabytes: number;
+  blobs: number;
+}
+
+const hub = new OutsideRegistry({ isDockerHub: true, bytesPerSecond: 50e6, latencyMs: 50 });
+const containerMode = ContainerMode.dind();
+
+/** The pod is made when the job is queued, as for a pool with no idle runner. */
+async function time(namespace: Namespace, pool: Pool, workflow: Workflow): Promise<Measure> {
+  if (pool.objects.length) await apply(pool.objects);
+  hub.forget();
+  const queuedAt = Date.now();
+  const runner = await namespace.createRunner(pool);
+  const job = runner.queue(workflow);
+  await runner.outputsOf(job);
+  const seconds = (Date.now() - queuedAt) / 1000;
+  if (process.env.SHOW_LOGS) console.log(job.uploads.get(job.id));
+  if (/build cache does not answer|without the build cache/.test(job.log)) throw new Error(job.log);
+  await kubectl(['delete', 'pod', '-n', namespace.name, runner.name, '--grace-period=1']);
+  return { seconds, megabytes: hub.bytesSent / 1e6, blobs: hub.blobsSent.length };
+}
+
+/** Starts two empty caches, and gives a pool that has them. */
+async function cachedPool(namespace: Namespace): Promise<Pool> {
+  const chart = Testing.chart();
+  const place = { namespace: namespace.name, createNamespace: false };
+  const registryCache = new RegistryCache(chart, 'Hub', { ...place, storageSize: '10Gi' });
+  await addWorkVolume();
+  await apply(Testing.synth(chart));
+  await kubectl(['rollout', 'status', '-n', namespace.name, 'deployment/hub']);
+  const builds = await new TestBuildCache(namespace, { registryCache }).start();
+  return scaleSet(namespace, { containerMode, registryCache, buildCache: builds.construct });
+}
+
+/** One round of one job. Its runs take turns, so a busy machine slows all alike. */
+async function round(namespace: Namespace, title: string): Promise<Partial<Record<Run, Measure>>> {
+  const workflow = JOBS[title];
+  const chart = { template: templateIn(CHART), objects: [] };
+  const isBuild = title === BUILD;
+  // The first of these fills the inline cache for the second, and has no use for it.
+  const baselines = {
+    chart: await time(namespace, chart, isBuild ? buildAndPush('--cache-to type=inline') : workflow),
+    ...(isBuild && {
+      inline: await time(namespace, chart, buildAndPush(INLINE_CACHE)),
+      uncached: await time(namespace, scaleSet(namespace, { containerMode }), workflow),
+    }),
+  };
+  const pool = await cachedPool(namespace);
+  return { ...baselines, first: await time(namespace, pool, workflow), second: await time(namespace, pool, workflow) };
+}
+
+async function inNewNamespace<T>(work: (namespace: Namespace) => Promise<T>): Promise<T> {
+  const volumes = () => readdirSync(nodeFile()).filter((name) => name.startsWith('volume-'));
+  const [namespace, before] = [new Namespace(), volumes()];
+  await namespace.create();
+  try {
+    return await work(namespace);
+  } finally {
+    await namespace.delete();
+    for (const name of volumes()) if (!before.includes(name)) rmSync(nodeFile(name), { recursive: true });
+  }
+}
+
+function report(title: string, rounds: Partial<Record<Run, Measure>>[]): void {
+  const sorted = (run: Run, what: keyof Measure) => rounds.map((one) => one[run]![what]).sort((a, b) => a - b);
+  const median = (run: Run, what: keyof Measure = 'seconds') => sorted(run, what)[Math.floor(rounds.length / 2)];
+  const row = (cells: string[]) => cells.map((cell) => cell.padStart(10)).join('');
+  console.log(`\n${row(['seconds', 'least', 'most', 'MB pulled', 'faster'])}  ${title}`);
+  for (const run of Object.keys(rounds[0]) as Run[]) {
+    const all = sorted(run, 'seconds');
+    const figures = [median(run), all[0], all.at(-1)!, median(run, 'megabytes'), median('chart') / median(run)];
+    console.log(`${row(figures.map((figure) => figure.toFixed(1)))}  ${RUNS[run]}`);
+  }
+
+  const target = (figure: number, isMet: boolean, what: string) =>
+    console.log(`${row([figure.toFixed(2), isMet ? 'met' : 'MISSED'])}  ${what}`);
+  if (title === BUILD) {
+    const [overChart, overInline] = [median('chart') / median('second'), median('inline') / median('second')];
+    const cost = median('first') / median('uncached');
+    target(overChart, overChart >= 5, "a second run is at least 5 times faster than the chart's");
+    target(overInline, overInline >= 2, 'and at least 2 times faster than with the inline cache');
+    target(cost, cost <= 1.15, 'a first run takes at most 1.15 times as long as ours without caches');
+  } else if (title === SERVICE) {
+    const blobs = sorted('second', 'blobs').at(-1)!;
+    target(blobs, blobs === 0, 'a second run takes no layer from outside');
+  }
+}
+
+async function main([count = '3', ...wanted]: string[]): Promise<void> {
+  const titles = Object.keys(JOBS).filter((title) => !wanted.length || wanted.some((part) => title.includes(part)));
+  if (!/^[1-9]\d*$/.test(count) || !titles.length) {
+    throw new Error(`give a number of rounds, and then any of: ${Object.keys(JOBS).join('; ')}`);
+  }
+  const unset = BUILDKIT_VARIABLES.filter((name) => !process.env[name]);
+  if (unset.length) throw new Error(`set ${unset.join(' and ')}, as docs/real-node.md describes`);
+  publishImages(hub);
+  console.log(`Medians of ${count}. "faster" is against the chart's pod.`);
+  for (const title of titles) {
+    const rounds = [];
+    while (rounds.length < Number(count)) rounds.push(await inNewNamespace((namespace) => round(namespace, title)));
+    report(title, rounds);
+  }
+}
+
+void hub
+  .start()
+  .then(() => main(process.argv.slice(2)))
+  .catch((error) => (console.error(error.message), (process.exitCode = 1)))
+  .finally(() => hub.stop());
