@@ -1,7 +1,7 @@
 import { CACHE_TYPES } from './types';
 import { checkText, OBJECT_NAME } from '../../rules/formats';
 import { Report } from '../../rules/problem';
-import { checkValue, markAs } from '../../rules/schema';
+import { checkThen, markAs } from '../../rules/schema';
 import {
   addAuthority,
   addCertificate,
@@ -56,10 +56,12 @@ export class BuildCacheCertificates {
 
   /** @internal */
   public _check(report: Report): void {
-    if (this.source.kind === 'self-signed') return;
-    const rules = { 'props.CertificateIssuerOptions': checkIssuer, 'props.BuildCacheSecrets': checkSecrets };
-    const type = this.source.kind === 'issuer' ? 'props.CertificateIssuerOptions' : 'props.BuildCacheSecrets';
-    checkValue(this.source.options, type, { ...CACHE_TYPES, rules }, report);
+    const { source } = this;
+    if (source.kind === 'issuer') checkIssuer(source.options, report);
+    if (source.kind !== 'secrets') return;
+    checkThen(source.options, 'props.BuildCacheSecrets', CACHE_TYPES, report, () =>
+      checkSecrets(source.options, report),
+    );
   }
 
   /** @internal */

@@ -1,7 +1,9 @@
 // Certificates that cert-manager issues. No key is ever generated at synthesis.
+import { COMMON_TYPES } from './checks';
 import { Emitter } from './emitter';
 import { checkText, OBJECT_NAME } from '../../rules/formats';
 import { Report } from '../../rules/problem';
+import { checkThen } from '../../rules/schema';
 
 /** An issuer of cert-manager. It must put its CA into the Secret as `ca.crt`, which ACME issuers do not. */
 export interface CertificateIssuerOptions {
@@ -61,7 +63,11 @@ export function addAuthority(emitter: Emitter, name: string): void {
   emitter.add('CaIssuer', 'cert-manager.io/v1/Issuer', ownIssuer(name).name, { spec: { ca: { secretName } } });
 }
 
-export function checkIssuer({ name, kind, group }: CertificateIssuerOptions, report: Report): void {
+export function checkIssuer(options: CertificateIssuerOptions, report: Report): void {
+  checkThen(options, 'props.CertificateIssuerOptions', COMMON_TYPES, report, () => checkIssuerNames(options, report));
+}
+
+function checkIssuerNames({ name, kind, group }: CertificateIssuerOptions, report: Report): void {
   checkText(name, OBJECT_NAME, ['name'], report);
   checkText(group, OBJECT_NAME, ['group'], report);
   if (kind && (group ?? 'cert-manager.io') === 'cert-manager.io' && !/^(Cluster)?Issuer$/.test(kind)) {

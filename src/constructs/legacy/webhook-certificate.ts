@@ -2,7 +2,7 @@ import { LEGACY_TYPES } from './types';
 import { bytesOfBundle, checkCaBundle } from '../../rules/certificates';
 import { checkText, OBJECT_NAME } from '../../rules/formats';
 import { Report } from '../../rules/problem';
-import { checkValue, markAs } from '../../rules/schema';
+import { checkThen, markAs } from '../../rules/schema';
 import {
   addAuthority,
   addCertificate,
@@ -60,10 +60,12 @@ export class WebhookCertificate {
 
   /** @internal */
   public _check(report: Report): void {
-    if (this.source.kind === 'self-signed') return;
-    const rules = { 'props.CertificateIssuerOptions': checkIssuer, 'props.CertificateSecretOptions': checkSecret };
-    const type = this.source.kind === 'issuer' ? 'props.CertificateIssuerOptions' : 'props.CertificateSecretOptions';
-    checkValue(this.source.options, type, { ...LEGACY_TYPES, rules }, report);
+    const { source } = this;
+    if (source.kind === 'issuer') checkIssuer(source.options, report);
+    if (source.kind !== 'secret') return;
+    checkThen(source.options, 'props.CertificateSecretOptions', LEGACY_TYPES, report, () =>
+      checkSecret(source.options, report),
+    );
   }
 
   /** @internal Adds what cert-manager needs for the Service of the controller called `name`. */
