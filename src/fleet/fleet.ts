@@ -153,8 +153,11 @@ export class Fleet {
     return new Fleet(objects, this.sees);
   }
 
-  /** No schema has vouched for a manifest, or for a job pod's template in a ConfigMap. */
-  private unlessMalformed<T>(object: KubeObject, read: () => T[]): T[] {
+  /**
+   * Reads an object, and gives nothing if that throws. No schema has vouched for a manifest, or for a job pod's template
+   * in a ConfigMap, and one team's mistake must not stop the others.
+   */
+  public unlessMalformed<T>(object: KubeObject, read: () => T[]): T[] {
     try {
       return read();
     } catch (error) {

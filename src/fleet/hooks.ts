@@ -11,17 +11,17 @@ export interface HookUser extends Account {
   readonly jobNamespace: string;
 }
 
-/** Nothing for a pool without such hooks, or whose controller sees to their rights. */
-export function hookUserOf(pool: KubeObject): HookUser | undefined {
+/** One, or none for a pool without such hooks, or whose controller sees to their rights. */
+export function hookUsersOf(pool: KubeObject): HookUser[] {
   const settings = isA(pool, GARO_POOL) ? { ...pool.spec?.podTemplateSpec?.spec } : legacySettingsOf(pool);
   const runner = named<Container>(settings.containers, 'runner');
   const variable = (name: string): string | undefined => variableIn(runner?.env ? runner : settings, name)?.value;
   const isLegacyMode = settings.containerMode === 'kubernetes';
   // GitHub has a hook for Docker too, and with a kubeconfig the hook is someone else.
-  if ((!isLegacyMode && !String(variable(HOOK_VARIABLE)).includes('k8s')) || variable('KUBECONFIG')) return undefined;
+  if ((!isLegacyMode && !String(variable(HOOK_VARIABLE)).includes('k8s')) || variable('KUBECONFIG')) return [];
   // The legacy controller makes an account, with its rights, for each Runner that names none.
-  if (isLegacyMode && !settings.serviceAccountName && !isA(pool, RUNNER_SET)) return undefined;
+  if (isLegacyMode && !settings.serviceAccountName && !isA(pool, RUNNER_SET)) return [];
   const namespace = pool.metadata.namespace!;
   const account = settings.serviceAccountName || 'default';
-  return { pool, namespace, account, jobNamespace: variable(HOOK_NAMESPACE_VARIABLE) || namespace };
+  return [{ pool, namespace, account, jobNamespace: variable(HOOK_NAMESPACE_VARIABLE) || namespace }];
 }

@@ -43,7 +43,7 @@ export function needsOf(object: KubeObject): Need[] {
     return [...controllersAmong([object]).flatMap(controllerCredentials), ...podNeeds(object, spec?.template?.spec)];
   }
   if (!spec) return [];
-  if (isA(object, SCALE_SET)) return [...scaleSetNeeds({ ...object, spec }), ...podNeeds(object, spec.template?.spec)];
+  if (isA(object, SCALE_SET)) return [...scaleSetNeeds(object, spec), ...podNeeds(object, spec.template?.spec)];
   if (isA(object, GARO_POOL)) {
     const { name, key } = spec.tokenRef ?? {};
     const madeByOperator = registrationSecretOf(object.metadata.name);
@@ -80,8 +80,8 @@ function credential(neededBy: KubeObject, name: string | undefined, keys: string
   return need(neededBy, SECRET, name, keys).map((plain) => ({ ...plain, fault, isCredential: true }));
 }
 
-function scaleSetNeeds(pool: KubeObject): Need[] {
-  const { githubConfigSecret, githubServerTLS, proxy, vaultConfig } = pool.spec;
+function scaleSetNeeds(pool: KubeObject, spec: KubeObject['spec']): Need[] {
+  const { githubConfigSecret, githubServerTLS, proxy, vaultConfig } = spec;
   const authority = githubServerTLS?.certificateFrom?.configMapKeyRef;
   const certificate = need(pool, CONFIG_MAP, authority?.name, [authority?.key]);
   // With a vault, the names of credentials are entries of the vault.

@@ -35,7 +35,7 @@ export function providerNeedOf(maker: KubeObject): Need[] {
 }
 
 /** Nothing for an issuer of another project than cert-manager. */
-function issuerOf({ spec, metadata }: KubeObject): KubeObject | undefined {
+export function issuerOf({ spec, metadata }: KubeObject): KubeObject | undefined {
   const { name, kind, group } = spec?.issuerRef ?? {};
   if (!name || (group && group !== groupOf(ISSUER))) return undefined;
   return kind === CLUSTER_ISSUER.kind ? reference(CLUSTER_ISSUER, name) : reference(ISSUER, name, metadata.namespace);

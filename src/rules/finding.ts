@@ -16,6 +16,8 @@ export interface Finding {
   readonly fix: string;
   /** Shell lines that carry out the fix, or show the detail that it needs. */
   readonly commands?: readonly string[];
+  /** Lines from a cluster's logs and events, each after its source. */
+  readonly evidence?: readonly string[];
 }
 
 /** Turns kubectl's arguments into a line for the user's shell, aimed at the cluster that the command was given. */

@@ -134,7 +134,7 @@ describeWithBinaries([...BINARIES], 'doctor and apply --wait, with all three con
         /^pod-refused RunnerDeployment quota\/.*exceeded quota: none.*Pod legacy\/.*exceeded quota/,
         /^pod-refused RunnerSet quota\/.*Event of StatefulSet .*exceeded quota/,
         /^pool-failing GithubActionRunner quota\/.*exceeded quota/,
-        /^hook-forbidden AutoscalingRunnerSet ci\/hooks.*may not create/,
+        /^hook-rights AutoscalingRunnerSet ci\/hooks.*may not create/,
         /^listener-dangling AutoscalingRunnerSet ci\/hooks.*Pod arc-systems\/hooks.*"hooks-gone" not found/,
       ],
     );

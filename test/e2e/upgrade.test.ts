@@ -121,7 +121,7 @@ describeWithBinaries(['ARC_PREVIOUS_BINARY', 'ARC_BINARY', 'ARC_LISTENER_BINARY'
       });
 
       const findings = await findingsOf(stage.env());
-      await paste(stage.env(), findings.find(({ code }) => code === 'scale-set-shared')!.commands);
+      await paste(stage.env(), findings.find(({ code }) => code === 'duplicate-scale-set')!.commands);
       expect(await stage.api.get(old)).toBeUndefined();
       expect(stage.github.scaleSets.map((scaleSet) => String(scaleSet.id))).toContain(id);
     });

@@ -2,13 +2,25 @@ import { print, report, table } from './output';
 import { Cluster } from '../../cluster/client/cluster';
 import { ClusterOptions } from '../../cluster/client/kubectl';
 import { diagnose, Diagnosis, DoctorOptions } from '../../cluster/doctor';
-import { ClusterFinding } from '../../cluster/doctor/finding';
 import { count } from '../../fleet/collections';
+import { Finding } from '../../rules/finding';
 
 export async function doctor(options: ClusterOptions & DoctorOptions & { json?: boolean }): Promise<void> {
   const diagnosis = await diagnose(await Cluster.connect(options), options, report);
-  print(options.json ? JSON.stringify(diagnosis, null, 2) : [...sections(diagnosis)].join('\n\n'));
+  print(options.json ? JSON.stringify(asJson(diagnosis), null, 2) : [...sections(diagnosis)].join('\n\n'));
   if (diagnosis.findings.length) process.exitCode = 1;
+}
+
+function asJson({ findings, notes, ...tables }: Diagnosis): object {
+  const shown = ({ code, subject, message, fix, commands, evidence }: Finding): object => ({
+    code,
+    subject,
+    cause: message,
+    fix,
+    commands,
+    evidence,
+  });
+  return { ...tables, findings: findings.map(shown), notes: notes.map(shown) };
 }
 
 function* sections({ controllers, pools, findings, notes }: Diagnosis): Generator<string> {
@@ -44,7 +56,7 @@ function* sections({ controllers, pools, findings, notes }: Diagnosis): Generato
     );
   }
   yield* findings.map(describe);
-  yield* notes.map(({ code, subject, cause, fix }) => `Note [${code}] ${subject}\n  ${cause} ${fix}`);
+  yield* notes.map(({ code, subject, message, fix }) => `Note [${code}] ${subject}\n  ${message} ${fix}`);
   if (findings.length) {
     const isPartial = findings.some(({ code }) => code === 'cannot-see');
     yield `${count(findings.length, 'finding')}.${isPartial ? ' There may be more in what could not be seen.' : ''}`;
@@ -55,10 +67,10 @@ function* sections({ controllers, pools, findings, notes }: Diagnosis): Generato
   }
 }
 
-export function describe({ code, subject, cause, evidence = [], fix, commands = [] }: ClusterFinding): string {
+export function describe({ code, subject, message, evidence = [], fix, commands = [] }: Finding): string {
   const lines = [
     `[${code}] ${subject}`,
-    `  Cause: ${cause.replace(/\s*\n\s*/g, ' ')}`,
+    `  Cause: ${message.replace(/\s*\n\s*/g, ' ')}`,
     ...evidence.map((line) => `  Seen:  ${line}`),
     `  Fix:   ${fix}`,
   ];

@@ -1,6 +1,6 @@
 import { Snapshot } from './snapshot';
 import { Fleet } from '../../fleet/fleet';
-import { hookUserOf } from '../../fleet/hooks';
+import { hookUsersOf } from '../../fleet/hooks';
 import * as kinds from '../../fleet/kinds';
 import { identityOf, isA, KubeObject, namespacesOf, reference } from '../../fleet/objects';
 import { EXTERNAL_SECRET_VERSIONS, hasMaker, SEALED_SECRET } from '../../fleet/secret-makers';
@@ -32,7 +32,9 @@ export async function readFleet(
 /** Reads the roles and bindings of the fleet's controllers and container hooks. */
 export async function readRights(snapshot: Snapshot, fleet: Fleet, list: Lister): Promise<void> {
   const { pools, controllers } = fleet;
-  const ofJobs = pools.flatMap((pool) => (!fleet.malformed.has(pool) && hookUserOf(pool)?.jobNamespace) || []);
+  const ofJobs = pools
+    .flatMap((pool) => fleet.unlessMalformed(pool, () => hookUsersOf(pool)))
+    .map(({ jobNamespace }) => jobNamespace);
   if (!controllers.length && !ofJobs.length) return;
   const watched = controllers.flatMap((controller) => [controller.namespace, ...(controller.watched ?? [])]);
   await Promise.all([

@@ -1,4 +1,3 @@
-import { ClusterFinding } from './finding';
 import { Survey } from './survey';
 import { Crd, versionsOf } from '../../crd-gen/crd';
 import { fieldPath, placesIn } from '../../crd-gen/walk';
@@ -9,18 +8,20 @@ import { CRD, resourceOf } from '../../fleet/kinds';
 import { reference } from '../../fleet/objects';
 import { FACTS, FAMILIES, minorOf, releaseOfTag } from '../../upstream';
 import { NEWEST_MINOR } from '../../upstream/scale-set';
+import { Finding } from '../../rules/finding';
 
-export function* checkCrds(survey: Survey): Generator<ClusterFinding> {
+export function* checkCrds(survey: Survey): Generator<Finding> {
   for (const family of FAMILIES) {
     const controllers = survey.controllers.filter((controller) => controller.family === family);
     if (!controllers.length) continue;
     const pinned = controllers.find(isDescribed);
-    const missing = FACTS[family].KINDS.filter((kind) => !survey.serves(kind));
+    const missing = FACTS[family].KINDS.filter((kind) => !survey.snapshot.serves(kind));
     if (missing.length) {
       yield {
         code: 'crd-missing',
+        severity: 'error',
         subject: `CustomResourceDefinition ${missing.map(resourceOf).join(', ')}`,
-        cause: `The cluster does not serve ${missing.map(({ kind }) => kind).join(', ')}, without which the ${family} controller exits.`,
+        message: `The cluster does not serve ${missing.map(({ kind }) => kind).join(', ')}, without which the ${family} controller exits.`,
         ...installation(survey, pinned ?? controllers[0], pinned !== undefined),
       };
     }
@@ -34,17 +35,18 @@ function isDescribed({ family, version }: Controller): boolean {
   return known.includes(minorOf(releaseOfTag(version)));
 }
 
-function* checkFields(survey: Survey, controller: Controller): Generator<ClusterFinding> {
+function* checkFields(survey: Survey, controller: Controller): Generator<Finding> {
   const stale = crdsOf(controller.family, releaseOfTag(controller.version)).flatMap((ours) => {
-    const live = survey.find(reference(CRD, ours.metadata.name));
+    const live = survey.fleet.find(reference(CRD, ours.metadata.name));
     const fields = live ? fieldsLacking(live as unknown as Crd, ours) : [];
     return fields.length ? { name: ours.metadata.name, fields } : [];
   });
   if (!stale.length) return;
   yield {
     code: 'crd-stale',
+    severity: 'error',
     subject: `CustomResourceDefinition ${stale.map(({ name }) => name).join(', ')}`,
-    cause: `The schema is older than the controller (${controller.version}), so the API server drops ${someOf(unique(stale.flatMap(({ fields }) => fields)))}. Helm never upgrades CRDs.`,
+    message: `The schema is older than the controller (${controller.version}), so the API server drops ${someOf(unique(stale.flatMap(({ fields }) => fields)))}. Helm never upgrades CRDs.`,
     ...installation(survey, controller, true),
   };
 }
@@ -53,7 +55,7 @@ function installation(
   survey: Survey,
   { family, version }: Controller,
   isPinned: boolean,
-): Pick<ClusterFinding, 'fix' | 'commands'> {
+): Pick<Finding, 'fix' | 'commands'> {
   if (!isPinned) return { fix: `Apply the CRDs of the controller's own release (${version ?? 'unknown'}).` };
   const release = releaseOfTag(version);
   const option = minorOf(release) === minorOf(FACTS[family].DEFAULT_VERSION) ? '' : ` --release ${release}`;

@@ -1,14 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ClusterFinding, FindingCode } from './finding';
 import { Survey } from './survey';
 import { getOrAdd, groupBy, unique } from '../../fleet/collections';
 import { Controller, runsPod } from '../../fleet/controllers';
 import { LISTENER, POD } from '../../fleet/kinds';
 import { isA, KubeObject, qualifiedName, reference, secondsSince, titleOf } from '../../fleet/objects';
+import { Code } from '../../rules/codes';
 import { loggedFailure, runnerOf } from '../../upstream';
 import { LISTENER_CONTAINER } from '../../upstream/scale-set';
 import { Cluster } from '../client/cluster';
 import { isRefusal } from '../client/refusals';
+import { Finding } from '../../rules/finding';
 
 const RECENT_SECONDS = 30 * 60;
 const CONTROLLER_LINES = 5000;
@@ -21,20 +22,26 @@ const SOUNDS_BAD = /error|fail|fatal|panic|denied|cannot|not found/i;
 const ROUTINE = /\b(INFO|DEBUG)\b/;
 /** A write that lost a race, and is simply made again. */
 const CONFLICT = /the object has been modified/;
-const FOLLOWED: FindingCode[] = ['listener-dangling', 'pod-failing'];
+const FOLLOWED: Code[] = ['listener-dangling', 'pod-failing'];
 
-/** Quotes, for each finding, what was last said of its witnesses. What cannot be read is left out. */
-export function withEvidence(cluster: Cluster, survey: Survey, findings: ClusterFinding[]): Promise<ClusterFinding[]> {
-  const testimony = new Testimony(cluster, survey);
+/** A finding whose evidence is still to be read. */
+export interface Symptom extends Finding {
+  /** The objects of one namespace whose logs and events may give the reason. */
+  readonly evidenceFrom?: readonly KubeObject[];
+}
+
+/** Quotes, for each finding, the last event and log line about its `evidenceFrom`. What cannot be read is left out. */
+export function withEvidence(cluster: Cluster, survey: Survey, findings: Symptom[]): Promise<Finding[]> {
+  const reader = new EvidenceReader(cluster, survey);
   return Promise.all(
-    findings.map(async ({ witnesses = [], ...finding }) => {
-      const evidence = await testimony.about(witnesses, FOLLOWED.includes(finding.code));
+    findings.map(async ({ evidenceFrom = [], ...finding }) => {
+      const evidence = await reader.about(evidenceFrom, FOLLOWED.includes(finding.code));
       return evidence.length ? { ...finding, evidence } : finding;
     }),
   );
 }
 
-class Testimony {
+class EvidenceReader {
   private readonly reads = new Map<string, Promise<any>>();
 
   constructor(
@@ -42,15 +49,15 @@ class Testimony {
     private readonly survey: Survey,
   ) {}
 
-  public async about(witnesses: readonly KubeObject[], mayFollow: boolean): Promise<string[]> {
-    if (!witnesses.length) return [];
-    const pod = witnesses.find((witness) => isA(witness, POD));
-    const listener = [witnesses[0], ...this.survey.ownersOf(witnesses[0])].find((object) => isA(object, LISTENER));
-    const pool = this.survey.poolOf(witnesses[0]);
+  public async about(objects: readonly KubeObject[], mayFollow: boolean): Promise<string[]> {
+    if (!objects.length) return [];
+    const pod = objects.find((object) => isA(object, POD));
+    const listener = [objects[0], ...this.survey.ownersOf(objects[0])].find((object) => isA(object, LISTENER));
+    const pool = this.survey.poolOf(objects[0]);
     const quotes = await Promise.all([
-      listener && mayFollow ? this.lastWords(listener) : pod && this.ownLog(pod),
-      ...(pool ? this.survey.watchersOf(pool) : []).map((controller) => this.controllerLog(controller, witnesses)),
-      this.event(witnesses),
+      listener && mayFollow ? this.finalLogLine(listener) : pod && this.ownLog(pod),
+      ...(pool ? this.survey.fleet.watchersOf(pool) : []).map((controller) => this.controllerLog(controller, objects)),
+      this.event(objects),
     ]);
     return unique(quotes.flatMap((quote) => quote ?? []));
   }
@@ -69,7 +76,7 @@ class Testimony {
   }
 
   /** A listener's pod is deleted as it exits, so only a log that is followed to its end has the reason. */
-  private async lastWords({ metadata: { name, namespace } }: KubeObject): Promise<string | undefined> {
+  private async finalLogLine({ metadata: { name, namespace } }: KubeObject): Promise<string | undefined> {
     const pod = reference(POD, name, namespace);
     const path = `${logPath(pod, LISTENER_CONTAINER, POD_LINES)}&follow=true`;
     const line = await this.once(path, async () => {
@@ -87,15 +94,15 @@ class Testimony {
     return line && `${titleOf(pod)}: ${this.survey.quote(line)}`;
   }
 
-  private async controllerLog(controller: Controller, witnesses: readonly KubeObject[]): Promise<string | undefined> {
-    const names = new Set(witnesses.map(qualifiedName));
+  private async controllerLog(controller: Controller, objects: readonly KubeObject[]): Promise<string | undefined> {
+    const names = new Set(objects.map(qualifiedName));
     // Only the leader has anything to say.
-    for (const pod of this.survey.all(POD).filter((candidate) => runsPod(controller, candidate))) {
+    for (const pod of this.survey.fleet.all(POD).filter((candidate) => runsPod(controller, candidate))) {
       const failures = await this.read(logPath(pod, controller.container.name, CONTROLLER_LINES), (text) =>
         newestFirst(text).flatMap((line) => loggedFailure(line) ?? []),
       );
       const last = failures?.find(
-        ({ objects, text }) => objects.some((name) => names.has(name)) && !CONFLICT.test(text),
+        (failure) => failure.objects.some((name) => names.has(name)) && !CONFLICT.test(failure.text),
       );
       if (last) return `${titleOf(pod)}: ${this.survey.quote(last.text)}`;
     }
@@ -103,13 +110,13 @@ class Testimony {
   }
 
   /** By name, since a pod has the name of its runner or listener, and its events outlive it. */
-  private async event(witnesses: readonly KubeObject[]): Promise<string | undefined> {
-    const path = `/api/v1/namespaces/${witnesses[0].metadata.namespace}/events?fieldSelector=type%3DWarning&limit=2000`;
+  private async event(objects: readonly KubeObject[]): Promise<string | undefined> {
+    const path = `/api/v1/namespaces/${objects[0].metadata.namespace}/events?fieldSelector=type%3DWarning&limit=2000`;
     const events = await this.read(path, (text) => {
       const recent = (JSON.parse(text).items as KubeObject[]).filter((event) => ageOf(event) < RECENT_SECONDS);
       return groupBy(recent, ({ involvedObject }) => involvedObject.name);
     });
-    const [last] = witnesses
+    const [last] = objects
       .flatMap(({ metadata }) => events?.get(metadata.name) ?? [])
       .sort((one, other) => ageOf(one) - ageOf(other));
     return (

@@ -1,4 +1,3 @@
-import { ClusterFinding } from './finding';
 import { isOrphan } from './garo-checks';
 import { Survey } from './survey';
 import { legacyWebhooksOf } from './webhooks';
@@ -20,6 +19,7 @@ import { isRunnerFinalizer } from '../../upstream';
 import { GARO_FINALIZER } from '../../upstream/garo';
 import { CLEANUP_FINALIZER } from '../../upstream/scale-set';
 import { releaseArguments } from '../client/cluster';
+import { Finding } from '../../rules/finding';
 
 /** Runners and their pods come and go all day; only one that lingers is news. */
 const SECONDS_TO_FINALIZE = 600;
@@ -51,9 +51,11 @@ const DIAGNOSES = {
 
 const HOLDERS = [kinds.SECRET, kinds.SERVICE_ACCOUNT, kinds.ROLE, kinds.ROLE_BINDING, kinds.POD];
 
-export function* checkFinalizers(survey: Survey): Generator<ClusterFinding> {
+export function* checkFinalizers(survey: Survey): Generator<Finding> {
   const claimants = new Map(
-    survey.all(kinds.SCALE_SET).flatMap((pool) => releasedWith(pool).map((held) => [identityOf(held), pool] as const)),
+    survey.fleet
+      .all(kinds.SCALE_SET)
+      .flatMap((pool) => releasedWith(pool).map((held) => [identityOf(held), pool] as const)),
   );
   const stuck = survey
     .inScope(...kinds.RUNNER_KINDS, ...HOLDERS)
@@ -72,8 +74,9 @@ export function* checkFinalizers(survey: Survey): Generator<ClusterFinding> {
       : [];
     yield {
       code: 'stuck-on-finalizer',
+      severity: 'error',
       subject: titlesOf(objects),
-      cause: `Deleted at ${objects[0].metadata.deletionTimestamp}, but held by the finalizer ${runnerFinalizersOf(objects[0])[0]}: ${cause}.`,
+      message: `Deleted at ${objects[0].metadata.deletionTimestamp}, but held by the finalizer ${runnerFinalizersOf(objects[0])[0]}: ${cause}.`,
       fix,
       commands: [...parts, ...objects.map(releasing)].map((args) => survey.kubectl.command(...args)),
     };
@@ -87,10 +90,10 @@ function releasing(object: KubeObject): string[] {
 /** The webhooks of a legacy controller that is gone refuse every edit of its objects, a finalizer's removal too. */
 function removingWebhooks(survey: Survey, objects: readonly KubeObject[]): string[][] {
   if (!objects.some((object) => kinds.familyOf(object) === 'legacy')) return [];
-  const served = survey.allControllers.filter((one) => one.family === 'legacy' && isReady(one));
+  const served = survey.fleet.controllers.filter((one) => one.family === 'legacy' && isReady(one));
   const isDead = ({ clientConfig: { service } }: ReturnType<typeof legacyWebhooksOf>[0]): boolean =>
     !!service && !served.some(({ namespace }) => namespace === service.namespace);
-  return survey
+  return survey.fleet
     .all(...kinds.WEBHOOK_CONFIGURATIONS)
     .filter((configuration) => legacyWebhooksOf(configuration).some(isDead))
     .map((configuration) => ['delete', ...target(configuration), '--ignore-not-found']);
@@ -102,7 +105,7 @@ function removingWebhooks(survey: Survey, objects: readonly KubeObject[]): strin
  */
 function removingParts(survey: Survey, pool: KubeObject): string[][] {
   if (!isA(pool, kinds.SCALE_SET)) return [];
-  const made = survey
+  const made = survey.fleet
     .all(kinds.EPHEMERAL_RUNNER, kinds.EPHEMERAL_RUNNER_SET, kinds.LISTENER)
     .filter((part) => survey.poolOf(part) === pool && !isTerminating(part));
   // A listener's rights are in the pool's namespace, so it cannot own them.
@@ -111,7 +114,7 @@ function removingParts(survey: Survey, pool: KubeObject): string[][] {
     .flatMap(({ metadata }) =>
       [kinds.ROLE_BINDING, kinds.ROLE].map((kind) => reference(kind, metadata.name, pool.metadata.namespace)),
     );
-  const held = releasedWith(pool).flatMap((part) => survey.find(part) ?? []);
+  const held = releasedWith(pool).flatMap((part) => survey.fleet.find(part) ?? []);
   return [
     ...[...made, ...held].filter((part) => runnerFinalizersOf(part).length).map(releasing),
     ...[...made, ...rights].map((part) => ['delete', ...target(part), '--ignore-not-found', '--wait=false']),
@@ -122,19 +125,19 @@ function diagnose(survey: Survey, object: KubeObject, claimant?: KubeObject): ke
   const { namespace, deletionTimestamp } = object.metadata;
   const finalizers = runnerFinalizersOf(object);
   if (finalizers.includes(CLEANUP_FINALIZER)) {
-    if (!claimant) return survey.sees(kinds.SCALE_SET, namespace) ? 'unclaimed' : undefined;
+    if (!claimant) return survey.fleet.sees(kinds.SCALE_SET, namespace) ? 'unclaimed' : undefined;
     // A pool that is itself on its way out has its own finding.
     if (isTerminating(claimant)) return undefined;
     const uses = ({ spec }: KubeObject): boolean => spec?.githubConfigSecret === object.metadata.name;
     if (!isA(object, kinds.SECRET) || uses(claimant)) return 'inUse';
     // Each runner is unregistered with the credentials that it was made with.
-    const runners = survey.all(kinds.EPHEMERAL_RUNNER).filter(({ metadata }) => metadata.namespace === namespace);
+    const runners = survey.fleet.all(kinds.EPHEMERAL_RUNNER).filter(({ metadata }) => metadata.namespace === namespace);
     return runners.some(uses) ? undefined : 'replaced';
   }
   if (isA(object, kinds.POD) && isOrphan(survey, object)) return undefined;
 
   const podOwner = finalizers.includes(GARO_FINALIZER) ? kinds.GARO_POOL : kinds.RUNNER;
   const watched = isA(object, kinds.POD) ? reference(podOwner, '', namespace) : object;
-  if (survey.sees(kinds.DEPLOYMENT) && !survey.watchersOf(watched).some(isReady)) return 'noController';
+  if (survey.fleet.sees(kinds.DEPLOYMENT) && !survey.fleet.watchersOf(watched).some(isReady)) return 'noController';
   return isA(object, ...kinds.POOL_KINDS) || secondsSince(deletionTimestamp) > SECONDS_TO_FINALIZE ? 'slow' : undefined;
 }

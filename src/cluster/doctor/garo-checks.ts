@@ -1,4 +1,3 @@
-import { ClusterFinding } from './finding';
 import { Survey } from './survey';
 import { count, groupBy, someOf } from '../../fleet/collections';
 import { stalePods } from '../../fleet/garo-pods';
@@ -7,16 +6,18 @@ import { KubeObject, qualifiedName, target, titleOf, titlesOf } from '../../flee
 import { GARO_FINALIZER, GARO_POOL_LABEL } from '../../upstream/garo';
 import { releaseArguments } from '../client/cluster';
 import { shellLine } from '../client/kubectl';
+import { Finding } from '../../rules/finding';
 
-export function* checkStalePods(survey: Survey): Generator<ClusterFinding> {
-  for (const pool of survey.all(GARO_POOL)) {
+export function* checkStalePods(survey: Survey): Generator<Finding> {
+  for (const pool of survey.fleet.all(GARO_POOL)) {
     const stale = stalePods(pool, survey.podsOf(pool));
     if (!stale.length) continue;
     const { name, namespace } = pool.metadata;
     yield {
       code: 'pod-stale',
+      severity: 'error',
       subject: titleOf(pool),
-      cause: `The template has changed, and garo never replaces pods by itself. Stale: ${count(stale.length, 'pod')} (${someOf(stale.map(qualifiedName))}).`,
+      message: `The template has changed, and garo never replaces pods by itself. Stale: ${count(stale.length, 'pod')} (${someOf(stale.map(qualifiedName))}).`,
       fix: 'Replace the idle ones; repeat when the busy ones have finished.',
       commands: [shellLine('actions-runners', 'roll', name, '--namespace', namespace!, ...survey.kubectl.flags)],
     };
@@ -27,10 +28,12 @@ export function* checkStalePods(survey: Survey): Generator<ClusterFinding> {
 export function isOrphan(survey: Survey, pod: KubeObject): boolean {
   const { labels, finalizers, ownerReferences, namespace } = pod.metadata;
   const isGaros = finalizers?.includes(GARO_FINALIZER) || ownerReferences?.some(({ kind }) => kind === GARO_POOL.kind);
-  return Boolean(isGaros || labels?.[GARO_POOL_LABEL]) && survey.sees(GARO_POOL, namespace) && !survey.poolOf(pod);
+  return (
+    Boolean(isGaros || labels?.[GARO_POOL_LABEL]) && survey.fleet.sees(GARO_POOL, namespace) && !survey.poolOf(pod)
+  );
 }
 
-export function* checkOrphans(survey: Survey): Generator<ClusterFinding> {
+export function* checkOrphans(survey: Survey): Generator<Finding> {
   const orphans = survey.inScope(POD).filter((pod) => isOrphan(survey, pod));
   const formerPool = ({ metadata }: KubeObject): string =>
     `${metadata.namespace}/${metadata.labels?.[GARO_POOL_LABEL] ?? '?'}`;
@@ -38,8 +41,9 @@ export function* checkOrphans(survey: Survey): Generator<ClusterFinding> {
     const held = pods.filter(({ metadata }) => metadata.finalizers?.includes(GARO_FINALIZER));
     yield {
       code: 'pod-orphaned',
+      severity: 'error',
       subject: titlesOf(pods),
-      cause: `Left by the deleted pool ${pool}. The operator will never release such pods, and their runners stall any new pool of that name.`,
+      message: `Left by the deleted pool ${pool}. The operator will never release such pods, and their runners stall any new pool of that name.`,
       fix: "Remove the runners of the same names in GitHub's settings, and delete the pods:",
       commands: [
         ...held.map((pod) => survey.kubectl.command(...releaseArguments(pod, (name) => name === GARO_FINALIZER))),

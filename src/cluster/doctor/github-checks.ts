@@ -1,20 +1,20 @@
-import { ClusterFinding } from './finding';
 import { addressOf } from './overview';
 import { Survey } from './survey';
-import { getOrAdd, groupBy, someOf } from '../../fleet/collections';
-import { identityOf, isTerminating, KubeObject, titleOf } from '../../fleet/objects';
+import { getOrAdd, groupBy } from '../../fleet/collections';
+import { identityOf, isTerminating, KubeObject, titlesOf } from '../../fleet/objects';
 import { scopeOf } from '../../fleet/scope';
 import { Cluster, Log } from '../client/cluster';
 import { showProgress } from '../client/progress';
 import { accessOf, Fetch, GitHubAccess } from '../github/access';
 import { connectToGitHub, GitHub, GitHubRefusal, Reply } from '../github/client';
 import { Answer, groupFault, permissionFault, Registration } from '../github/inquiry';
+import { Finding } from '../../rules/finding';
 
 const MOST_REQUESTS = 1000;
 const LONGEST_WAIT_SECONDS = 60;
 
 /** One request at a time, and none twice. Pools that get the same answer share a finding. */
-export async function checkGitHub(cluster: Cluster, survey: Survey, report: Log): Promise<ClusterFinding[]> {
+export async function checkGitHub(cluster: Cluster, survey: Survey, report: Log): Promise<Finding[]> {
   const fetch = fetcher(cluster, survey);
   const inquirer = new Inquirer(Math.min(cluster.kubectl.patience, LONGEST_WAIT_SECONDS), report);
   const pools = survey.pools.filter((pool) => !isTerminating(pool) && scopeOf(pool));
@@ -22,7 +22,7 @@ export async function checkGitHub(cluster: Cluster, survey: Survey, report: Log)
   const endProgress = showProgress(() => `Asking GitHub about pool ${answers.length + 1} of ${pools.length}`);
   try {
     for (const pool of pools) {
-      const answer = await accessOf(fetch, pool, survey.watchersOf(pool)[0]).then(
+      const answer = await accessOf(fetch, pool, survey.fleet.watchersOf(pool)[0]).then(
         (access) => inquirer.ask(access, registrationOf(survey, pool)),
         (error: Error) => unchecked(`GitHub was not asked, since ${error.message}.`),
       );
@@ -33,19 +33,19 @@ export async function checkGitHub(cluster: Cluster, survey: Survey, report: Log)
   }
   const faults = answers.filter(({ answer }) => answer);
   return [...groupBy(faults, ({ answer }) => JSON.stringify(answer)).values()].map((group) => {
-    const { code, cause, ...rest } = group[0].answer!;
-    return { code, subject: someOf(group.map(({ pool }) => titleOf(pool))), cause: survey.quote(cause), ...rest };
+    const answer = group[0].answer!;
+    return { ...answer, subject: titlesOf(group.map(({ pool }) => pool)), message: survey.quote(answer.message) };
   });
 }
 
-function unchecked(cause: string): Answer {
-  return { code: 'github-unchecked', isNote: true, cause, fix: "The controller's log has GitHub's answers." };
+function unchecked(message: string): Answer {
+  return { code: 'github-unchecked', severity: 'note', message, fix: "The controller's log has GitHub's answers." };
 }
 
 function fetcher(cluster: Cluster, survey: Survey): Fetch {
   const fetched = new Map<string, Promise<KubeObject[]>>();
   return async (wanted) => {
-    if (survey.sees(wanted, wanted.metadata.namespace)) return survey.find(wanted);
+    if (survey.fleet.sees(wanted, wanted.metadata.namespace, wanted.metadata.name)) return survey.fleet.find(wanted);
     return (await getOrAdd(fetched, identityOf(wanted), () => cluster.get([wanted])))[0];
   };
 }
@@ -109,12 +109,14 @@ function failureOf({ message }: Error, isRejected: boolean): Answer {
   return isRejected
     ? {
         code: 'github-credentials',
-        cause: `GitHub does not accept the credentials. ${message}`,
+        severity: 'error',
+        message: `GitHub does not accept the credentials. ${message}`,
         fix: "Replace a token that has expired or is revoked. For an App, check its id and key, that it is installed and not suspended, the installation's id, and this machine's clock.",
       }
     : {
         code: 'github-unreachable',
-        cause: `GitHub gave this machine no usable answer: ${message}`,
+        severity: 'error',
+        message: `GitHub gave this machine no usable answer: ${message}`,
         fix: 'Check the URL, the proxy and the CA. If only the cluster can reach the server or the proxy, run doctor from there.',
       };
 }

@@ -1,10 +1,11 @@
-import { ClusterFinding } from './finding';
 import { Survey } from './survey';
 import { groupBy } from '../../fleet/collections';
 import { Controller } from '../../fleet/controllers';
+import { GUARD_KINDS, isGuard } from '../../fleet/kinds';
 import { isTerminating, KubeObject, titleOf, titlesOf } from '../../fleet/objects';
 import { isFromLibrary, labelOf } from '../../fleet/owners';
 import { GUARD_LABEL } from '../../upstream';
+import { Finding } from '../../rules/finding';
 
 const CONSEQUENCES: Record<Controller['family'], string> = {
   'scale-set':
@@ -14,28 +15,28 @@ const CONSEQUENCES: Record<Controller['family'], string> = {
 };
 
 /** Names the pools of this library's controllers that the guards do not compare requests with. */
-export function* checkGuards(survey: Survey): Generator<ClusterFinding> {
-  const { guards } = survey;
-  if (!guards) return;
+export function* checkGuards(survey: Survey): Generator<Finding> {
+  if (!GUARD_KINDS.every((kind) => survey.fleet.sees(kind))) return;
+  const guards = survey.fleet.all(...GUARD_KINDS).filter(isGuard);
   const policies = new Set(guards.filter(({ spec }) => !spec.policyName).map(({ metadata }) => metadata.name));
   const bindings = guards.filter(({ spec }) => policies.has(spec.policyName));
   const byFamily = groupBy(bindings, (binding) => labelOf(binding, GUARD_LABEL));
   const pools = survey.pools.filter((pool) => !isTerminating(pool));
 
-  for (const [controller, own] of groupBy(pools, (pool) => survey.watchersOf(pool)[0])) {
+  for (const [controller, own] of groupBy(pools, (pool) => survey.fleet.watchersOf(pool)[0])) {
     if (!controller || !isFromLibrary(controller.deployment)) continue;
     const title = titleOf(controller.deployment);
     const covered = new Set(byFamily.get(controller.family)?.map(({ spec }) => spec.paramRef?.namespace));
     const uncovered = own.filter(({ metadata }) => !covered.has(metadata.namespace));
-    const note = (among: KubeObject[]): Omit<ClusterFinding, 'cause' | 'fix'> => ({
+    const note = (among: KubeObject[]): Omit<Finding, 'message' | 'fix'> => ({
       code: 'unguarded',
-      isNote: true,
+      severity: 'note',
       subject: titlesOf(among, 10),
     });
     if (!covered.size) {
       yield {
         ...note(own),
-        cause: `${title} has no guards, so only "actions-runners apply" and "delete" refuse a change that would lose a pool or a job.`,
+        message: `${title} has no guards, so only "actions-runners apply" and "delete" refuse a change that would lose a pool or a job.`,
         fix: 'On Kubernetes 1.30 or later, give the controller guards: true, and apply it with cluster rights.',
       };
       continue;
@@ -43,7 +44,7 @@ export function* checkGuards(survey: Survey): Generator<ClusterFinding> {
     for (const [namespace, among] of groupBy(uncovered, ({ metadata }) => metadata.namespace)) {
       yield {
         ...note(among),
-        cause: `The guards of ${title} do not cover namespace ${namespace}, so ${CONSEQUENCES[controller.family]}.`,
+        message: `The guards of ${title} do not cover namespace ${namespace}, so ${CONSEQUENCES[controller.family]}.`,
         fix: `Add ${namespace} to the controller's poolNamespaces, and apply it.`,
       };
     }

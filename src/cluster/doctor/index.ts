@@ -1,35 +1,35 @@
 import { checkReadAccess, isTeam } from './access-checks';
-import { checkControllersExist, checkControllersReady } from './controller-checks';
+import { checkCaches } from './cache-checks';
+import { checkControllersReady, checkIdleCrds } from './controller-checks';
 import { checkCrds } from './crd-checks';
-import { withEvidence } from './evidence';
-import { checkExternalSecrets } from './external-secret-checks';
+import { Symptom, withEvidence } from './evidence';
+import { checkExternalSecrets, checkUnmadeSecrets } from './external-secret-checks';
 import { checkFinalizers } from './finalizer-checks';
-import { ClusterFinding } from './finding';
 import { checkOrphans, checkStalePods } from './garo-checks';
 import { checkGuards } from './guard-checks';
-import { checkHookRights } from './hook-checks';
 import { checkKeptSecrets } from './kept-secret-checks';
-import { checkGaroCredentials, checkNeeds } from './need-checks';
+import { checkListenerImages } from './listener-checks';
+import { checkObjects } from './object-checks';
 import { checkCapacity, controllerRow, ControllerRow, PoolRow, poolRows } from './overview';
 import { checkPods } from './pod-checks';
-import { checkAutoscalers, checkPoolStatus, checkSelectors } from './pool-checks';
-import { checkRbac } from './rbac-checks';
-import { checkExitingRunners, checkListenerHealth, checkShortages, checkUnreadableRunners } from './runner-checks';
-import { checkEditedScaleSets, checkSharedScaleSets } from './scale-set-checks';
-import { lookAgain, SecondLook } from './second-look';
+import { checkPoolStatus, checkStrayRunners } from './pool-checks';
+import { checkExitingRunners, checkListenerHealth, checkMissingPods, checkUnreadableRunners } from './runner-checks';
+import { checkEditedScaleSets } from './scale-set-checks';
+import { recheck, Recheck } from './recheck';
 import { Survey } from './survey';
-import { checkVersions } from './version-checks';
 import { checkWebhooks } from './webhook-checks';
+import { groupBy } from '../../fleet/collections';
 import { DEPLOYMENT } from '../../fleet/kinds';
 import { KubeObject } from '../../fleet/objects';
 import { Cluster, Log } from '../client/cluster';
+import { Finding } from '../../rules/finding';
 
 export interface Diagnosis {
   readonly controllers: readonly ControllerRow[];
   readonly pools: readonly PoolRow[];
-  readonly findings: readonly ClusterFinding[];
+  readonly findings: readonly Finding[];
   /** What may explain a waiting job, though nothing is wrong. */
-  readonly notes: readonly ClusterFinding[];
+  readonly notes: readonly Finding[];
 }
 
 export interface DoctorOptions {
@@ -38,34 +38,38 @@ export interface DoctorOptions {
   readonly github?: boolean;
 }
 
-type Check = (survey: Survey, secondLook: SecondLook) => Iterable<ClusterFinding>;
+type Check = (survey: Survey, recheck: Recheck) => Iterable<Symptom>;
 
 /** What keeps a pool from taking jobs. Causes come before their symptoms. */
 const POOL_CHECKS: Check[] = [
   checkReadAccess,
-  checkControllersExist,
+  checkIdleCrds,
   checkCrds,
-  checkVersions,
+  checkObjects,
+  checkListenerImages,
   checkUnreadableRunners,
-  checkSharedScaleSets,
   checkEditedScaleSets,
   checkExternalSecrets,
-  checkNeeds,
-  checkGaroCredentials,
-  checkRbac,
-  checkHookRights,
+  checkUnmadeSecrets,
   checkWebhooks,
   checkControllersReady,
-  checkAutoscalers,
-  checkSelectors,
-  checkShortages,
+  checkStrayRunners,
+  checkMissingPods,
   checkListenerHealth,
   checkExitingRunners,
   checkPoolStatus,
   checkPods,
   checkOrphans,
 ];
-const CHECKS = [...POOL_CHECKS, checkStalePods, checkFinalizers, checkKeptSecrets, checkCapacity, checkGuards];
+const CHECKS = [
+  ...POOL_CHECKS,
+  checkCaches,
+  checkStalePods,
+  checkFinalizers,
+  checkKeptSecrets,
+  checkCapacity,
+  checkGuards,
+];
 
 /** Changes nothing. */
 export async function diagnose(cluster: Cluster, options: DoctorOptions, report: Log): Promise<Diagnosis> {
@@ -73,32 +77,42 @@ export async function diagnose(cluster: Cluster, options: DoctorOptions, report:
   const inCluster = await run(CHECKS, cluster, survey);
   const inGitHub = options.github && (await (await import('./github-checks.js')).checkGitHub(cluster, survey, report));
   const all = [...(inGitHub || []), ...inCluster];
-  const only = (notes: boolean): ClusterFinding[] =>
-    all.flatMap(({ isNote = false, ...finding }) => (isNote === notes ? finding : []));
   return {
     controllers: survey.controllers.map(controllerRow),
     pools: poolRows(survey),
-    findings: only(false),
-    notes: only(true),
+    findings: all.filter(({ severity }) => severity !== 'note'),
+    notes: all.filter(({ severity }) => severity === 'note'),
   };
 }
 
 /** The findings for some pools of one namespace, and for their controllers. */
-export async function findingsFor(cluster: Cluster, pools: readonly KubeObject[]): Promise<ClusterFinding[]> {
-  const survey = await Survey.take(cluster, pools[0].metadata.namespace, pools);
-  return (await run(POOL_CHECKS, cluster, survey)).filter(({ isNote }) => !isNote);
+export async function findingsFor(cluster: Cluster, pools: readonly KubeObject[]): Promise<Finding[]> {
+  const survey = await Survey.take(cluster, { namespace: pools[0].metadata.namespace, pools });
+  return (await run(POOL_CHECKS, cluster, survey)).filter(({ severity }) => severity !== 'note');
 }
 
-async function run(checks: readonly Check[], cluster: Cluster, survey: Survey): Promise<ClusterFinding[]> {
-  const secondLook = await lookAgain(cluster, survey);
-  const findings = checks.flatMap((check) => [...check(survey, secondLook)]);
-  return withEvidence(cluster, survey, findings);
+async function run(checks: readonly Check[], cluster: Cluster, survey: Survey): Promise<Finding[]> {
+  const rechecked = await recheck(cluster, survey);
+  const findings = checks.flatMap((check) => [...check(survey, rechecked)]);
+  return withEvidence(cluster, survey, withoutRepeats(findings));
+}
+
+/** A live symptom may confirm what a rule has found in a pool's objects. */
+function withoutRepeats(findings: Symptom[]): Symptom[] {
+  const declared = groupBy(
+    findings.filter(({ evidenceFrom }) => !evidenceFrom),
+    ({ code }) => code,
+  );
+  return findings.filter(
+    ({ code, evidenceFrom, objects }) =>
+      !evidenceFrom || !objects || !declared.get(code)?.some((other) => other.objects?.includes(objects[0])),
+  );
 }
 
 /** A team that names no namespace means that of its context. */
 async function surveyFor(cluster: Cluster, namespace?: string): Promise<Survey> {
-  const survey = await Survey.take(cluster, namespace);
-  if (namespace || survey.sees(DEPLOYMENT) || survey.pools.length) return survey;
-  const own = await Survey.take(cluster, await cluster.defaultNamespace());
+  const survey = await Survey.take(cluster, { namespace });
+  if (namespace || survey.fleet.sees(DEPLOYMENT) || survey.pools.length) return survey;
+  const own = await Survey.take(cluster, { namespace: await cluster.defaultNamespace() });
   return isTeam(own) ? own : survey;
 }

@@ -1,4 +1,3 @@
-import { ClusterFinding } from './finding';
 import { hasEnded } from './runners';
 import { Survey } from './survey';
 import { count } from '../../fleet/collections';
@@ -10,6 +9,7 @@ import { scopeTitle } from '../../fleet/scope';
 import { Container, EnvVar } from '../../k8s';
 import { Family } from '../../upstream';
 import { REGISTRATION_VARIABLES } from '../../upstream/garo';
+import { Finding } from '../../rules/finding';
 
 export interface ControllerRow {
   readonly type: Family;
@@ -60,7 +60,7 @@ export function poolRows(survey: Survey): PoolRow[] {
     const autoscaler = survey.autoscalerOf(pool)?.spec;
     const runners = survey.runnerPodsOf(pool);
     const running = runners.filter(({ status }) => status?.phase === 'Running').length;
-    const [controller] = survey.watchersOf(pool);
+    const [controller] = survey.fleet.watchersOf(pool);
     return {
       kind,
       namespace: metadata.namespace!,
@@ -68,7 +68,7 @@ export function poolRows(survey: Survey): PoolRow[] {
       github: scopeTitle(pool) || undefined,
       min: spec.minRunners ?? autoscaler?.minReplicas ?? spec.replicas,
       max: spec.maxRunners ?? autoscaler?.maxReplicas ?? spec.replicas,
-      pods: survey.sees(POD, metadata.namespace) ? { running, total: runners.length } : undefined,
+      pods: survey.fleet.sees(POD, metadata.namespace) ? { running, total: runners.length } : undefined,
       controller: controller && qualifiedName(controller.deployment),
       ...addressOf(pool),
     };
@@ -91,7 +91,7 @@ export function addressOf(pool: KubeObject): Address {
 }
 
 /** A legacy pool without an autoscaler has a size, and no maximum to reach. */
-export function* checkCapacity(survey: Survey): Generator<ClusterFinding> {
+export function* checkCapacity(survey: Survey): Generator<Finding> {
   for (const pool of survey.pools.filter((candidate) => !isTerminating(candidate))) {
     const max = pool.spec?.maxRunners ?? survey.autoscalerOf(pool)?.spec.maxReplicas;
     const pods = survey.runnerPodsOf(pool).filter((pod) => !hasEnded(pod));
@@ -99,9 +99,9 @@ export function* checkCapacity(survey: Survey): Generator<ClusterFinding> {
     if (max === undefined || runners < max) continue;
     yield {
       code: 'pool-full',
-      isNote: true,
+      severity: 'note',
       subject: titleOf(pool),
-      cause: `It has ${count(runners, 'runner')}, and its maxRunners is ${max}. While all are busy, further jobs wait.`,
+      message: `It has ${count(runners, 'runner')}, and its maxRunners is ${max}. While all are busy, further jobs wait.`,
       fix: 'If jobs wait too long, raise maxRunners.',
     };
   }

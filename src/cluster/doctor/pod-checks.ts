@@ -1,4 +1,4 @@
-import { ClusterFinding } from './finding';
+import { Symptom } from './evidence';
 import { Survey } from './survey';
 import { count, groupBy, someOf } from '../../fleet/collections';
 import { runsPod } from '../../fleet/controllers';
@@ -68,9 +68,9 @@ export function troubleOf(pod: KubeObject): Trouble | undefined {
 }
 
 /** One finding for each pool or controller and kind of trouble, however many pods share it. */
-export function* checkPods(survey: Survey): Generator<ClusterFinding> {
+export function* checkPods(survey: Survey): Generator<Symptom> {
   const asked = new Set([...survey.pools, ...survey.controllers.map(({ deployment }) => deployment)]);
-  const troubled = survey.all(POD).flatMap((pod) => {
+  const troubled = survey.fleet.all(POD).flatMap((pod) => {
     const trouble = troubleOf(pod);
     const owner =
       trouble && (survey.poolOf(pod) ?? survey.controllers.find((found) => runsPod(found, pod))?.deployment);
@@ -82,11 +82,12 @@ export function* checkPods(survey: Survey): Generator<ClusterFinding> {
     const [{ pod, owner, code, detail }] = group;
     yield {
       code,
+      severity: 'error',
       subject: titleOf(owner),
-      cause: `${count(group.length, 'pod')} (${someOf(group.map((member) => qualifiedName(member.pod)))}): ${survey.quote(detail)}`,
+      message: `${count(group.length, 'pod')} (${someOf(group.map((member) => qualifiedName(member.pod)))}): ${survey.quote(detail)}`,
       fix: FIXES[code],
       commands: [survey.kubectl.command('describe', ...target(pod))],
-      witnesses: group.map((member) => member.pod),
+      evidenceFrom: group.map((member) => member.pod),
     };
   }
 }

@@ -13,7 +13,8 @@ import { deletesPool, has, VALUES_HASH_ANNOTATION, VERSION_LABEL } from '../../u
 export function obstacleOf(survey: Survey, pool: KubeObject): string | undefined {
   if (isTerminating(pool)) return 'it is being deleted';
   const { namespace } = pool.metadata;
-  if (survey.sees(kinds.DEPLOYMENT) && !survey.watchersOf(pool).some(isReady)) return 'no ready controller watches it';
+  if (survey.fleet.sees(kinds.DEPLOYMENT) && !survey.fleet.watchersOf(pool).some(isReady))
+    return 'no ready controller watches it';
   if (isA(pool, kinds.GARO_POOL) && garoErrorOf(pool)) return "the operator's last attempt failed";
   const isScaleSet = isA(pool, kinds.SCALE_SET);
   const obstacle = isScaleSet ? scaleSetObstacle(survey, pool) : undefined;
@@ -22,7 +23,7 @@ export function obstacleOf(survey: Survey, pool: KubeObject): string | undefined
   // The garo operator keeps one runner even when the minimum is zero.
   const wanted = isScaleSet ? pool.spec.minRunners : (pool.spec?.replicas ?? 1);
   if (!wanted) return undefined;
-  if (!survey.sees(kinds.POD, namespace)) return 'you may not list its pods';
+  if (!survey.fleet.sees(kinds.POD, namespace)) return 'you may not list its pods';
   const running = survey.runnerPodsOf(pool).filter(isRunning);
   if (!running.length) return 'no runner is running';
   return running.some((pod) => isCurrent(survey, pool, pod)) ? undefined : 'no runner of its new template is running';
@@ -39,13 +40,13 @@ export function podsToLast(survey: Survey, pool: KubeObject): string {
 
 function scaleSetObstacle(survey: Survey, pool: KubeObject): string | undefined {
   const { metadata, spec, status } = pool;
-  const [controller] = survey.watchersOf(pool);
+  const [controller] = survey.fleet.watchersOf(pool);
   if (deletesPool(controller?.version, metadata.labels?.[VERSION_LABEL])) return 'its controller has another version';
   if (!isRegistered(pool)) return 'it is not registered with GitHub';
   if (status?.phase === 'Outdated') return 'GitHub no longer accepts its runner';
   const set = newestSetOf(survey, pool);
   if (!set || !hasImageOf(pool, set)) return 'the controller has not acted on its template';
-  if (!controller || !survey.sees(kinds.LISTENER, controller.namespace)) return undefined;
+  if (!controller || !survey.fleet.sees(kinds.LISTENER, controller.namespace)) return undefined;
 
   const release = releaseOfTag(controller.version);
   const hashOf = (object: KubeObject): unknown => object.metadata.annotations?.[VALUES_HASH_ANNOTATION] ?? '';
@@ -56,7 +57,7 @@ function scaleSetObstacle(survey: Survey, pool: KubeObject): string | undefined 
     .find((found) => !release || !has(release, 'readsValuesHash') || hashOf(found) === hashOf(pool));
   if (!listener) return 'it has no listener with its present settings';
   const pod = survey.podOf(listener);
-  return !survey.sees(kinds.POD, controller.namespace) || (pod && isRunning(pod))
+  return !survey.fleet.sees(kinds.POD, controller.namespace) || (pod && isRunning(pod))
     ? undefined
     : 'its listener is not running';
 }

@@ -1,7 +1,7 @@
-import { ClusterFinding } from './finding';
+import { Symptom } from './evidence';
 import { troubleOf } from './pod-checks';
 import { hasEnded, isRunning, setNamedBy } from './runners';
-import { SecondLook, SECONDS_TO_MAKE_POD } from './second-look';
+import { Recheck, SECONDS_TO_MAKE_POD } from './recheck';
 import { Survey } from './survey';
 import { count, groupBy, someOf } from '../../fleet/collections';
 import { EPHEMERAL_RUNNER, LISTENER } from '../../fleet/kinds';
@@ -18,7 +18,7 @@ function namesOf(objects: readonly KubeObject[]): string {
 }
 
 /** The controller deletes a failed pod at once, and notes the failure on its runner. */
-export function* checkExitingRunners(survey: Survey): Generator<ClusterFinding> {
+export function* checkExitingRunners(survey: Survey): Generator<Symptom> {
   for (const pool of survey.pools) {
     const exiting = survey.partsOf(pool, EPHEMERAL_RUNNER).filter((runner) => {
       const pod = survey.podOf(runner);
@@ -32,33 +32,35 @@ export function* checkExitingRunners(survey: Survey): Generator<ClusterFinding> 
     const times = count(exiting.flatMap(failuresOf).length, 'time');
     yield {
       code: 'runner-exits',
+      severity: 'error',
       subject: titleOf(pool),
-      cause: `The pods of ${count(exiting.length, 'runner')} (${namesOf(exiting)}) have failed ${times} before taking a job. The controller deletes each, and tries again.${said && ` ${survey.quote(said)}`}`,
+      message: `The pods of ${count(exiting.length, 'runner')} (${namesOf(exiting)}) have failed ${times} before taking a job. The controller deletes each, and tries again.${said && ` ${survey.quote(said)}`}`,
       fix: "Check the image, the command, the init containers and the memory limit, and apply the pool again. To read a pod's log, run this as one starts:",
       commands: [survey.kubectl.command('logs', '-f', ...target(exiting[0]).slice(1), '--all-containers')],
-      witnesses: exiting,
+      evidenceFrom: exiting,
     };
   }
 }
 
-export function* checkUnreadableRunners(survey: Survey): Generator<ClusterFinding> {
+export function* checkUnreadableRunners(survey: Survey): Generator<Symptom> {
   const old = survey.inScope(EPHEMERAL_RUNNER).filter((runner) => failuresOf(runner).includes(true));
-  for (const [controller, runners] of groupBy(old, (runner) => survey.watchersOf(runner)[0])) {
+  for (const [controller, runners] of groupBy(old, (runner) => survey.fleet.watchersOf(runner)[0])) {
     const release = releaseOfTag(controller?.version);
     if (!release || !has(release, 'timesFailures')) continue;
     const patch = ['--subresource=status', '--type=merge', '-p', JSON.stringify({ status: { failures: null } })];
     yield {
       code: 'runner-unreadable',
+      severity: 'error',
       subject: titlesOf(runners),
-      cause: `An older controller noted its failures as booleans. ${titleOf(controller.deployment)} (${release}) cannot read those, and so serves no pool.`,
+      message: `An older controller noted its failures as booleans. ${titleOf(controller.deployment)} (${release}) cannot read those, and so serves no pool.`,
       fix: 'Remove the failures:',
       commands: runners.map((runner) => survey.kubectl.command('patch', ...target(runner), ...patch)),
     };
   }
 }
 
-export function* checkShortages(survey: Survey, { shortages }: SecondLook): Generator<ClusterFinding> {
-  for (const { pool, role, podless, refusal } of shortages) {
+export function* checkMissingPods(survey: Survey, { missingPods }: Recheck): Generator<Symptom> {
+  for (const { pool, role, podless, refusal } of missingPods) {
     const namespace = podless[0].metadata.namespace!;
     const commands = [
       survey.kubectl.command('describe', 'resourcequota,limitrange', '-n', namespace),
@@ -67,21 +69,24 @@ export function* checkShortages(survey: Survey, { shortages }: SecondLook): Gene
     const overdue = podless.filter((part) => role === 'runner' && isOverdue(part));
     if (refusal) {
       yield {
-        code: 'pod-refused',
+        code: refusal.cause === 'pod-security' ? 'pod-security' : 'pod-refused',
+        severity: 'error',
+        objects: [pool],
         subject: titleOf(pool),
-        cause: `The API server refuses its ${role} pods, so ${namesOf(podless)} has none: ${survey.quote(refusal)}`,
+        message: `The API server refuses its ${role} pods, so ${namesOf(podless)} has none: ${survey.quote(refusal.detail)}`,
         fix: `Change the pool's pods to fit, or the quota, Pod Security level or policy of namespace ${namespace}. It is tried again after a pause, which may have grown to a quarter of an hour.`,
         commands,
-        witnesses: podless,
+        evidenceFrom: podless,
       };
     } else if (overdue.length) {
       yield {
         code: 'pod-missing',
+        severity: 'error',
         subject: titleOf(pool),
-        cause: `The controller has made no pod for ${namesOf(overdue)}.`,
+        message: `The controller has made no pod for ${namesOf(overdue)}.`,
         fix: "GitHub may refuse to register the runner, or a quota or Pod Security level may refuse its pod. The controller's log tells which.",
         commands,
-        witnesses: overdue,
+        evidenceFrom: overdue,
       };
     }
   }
@@ -93,16 +98,17 @@ function isOverdue(part: KubeObject): boolean {
   return !hasStarted && secondsSince(part.metadata.creationTimestamp) > SECONDS_TO_MAKE_POD;
 }
 
-export function* checkListenerHealth(survey: Survey, { dangling, restarting }: SecondLook): Generator<ClusterFinding> {
-  const about = (listener: KubeObject): Pick<ClusterFinding, 'subject' | 'witnesses'> => ({
+export function* checkListenerHealth(survey: Survey, { dangling, restarting }: Recheck): Generator<Symptom> {
+  const about = (listener: KubeObject): Pick<Symptom, 'subject' | 'evidenceFrom'> => ({
     subject: titleOf(survey.poolOf(listener)!),
-    witnesses: [listener],
+    evidenceFrom: [listener],
   });
   for (const listener of dangling) {
     yield {
       code: 'listener-dangling',
+      severity: 'error',
       ...about(listener),
-      cause: `Its listener, ${qualifiedName(listener)}, names ${titleOf(setNamedBy(listener)!)}, which is deleted. It crashes for ever, so no job gets a runner.`,
+      message: `Its listener, ${qualifiedName(listener)}, names ${titleOf(setNamedBy(listener)!)}, which is deleted. It crashes for ever, so no job gets a runner.`,
       fix: `Delete the ${LISTENER.kind}. The controller makes a new one, and running jobs go on.`,
       commands: [survey.kubectl.command('delete', ...target(listener))],
     };
@@ -112,8 +118,9 @@ export function* checkListenerHealth(survey: Survey, { dangling, restarting }: S
     if (pod && troubleOf(pod)) continue;
     yield {
       code: 'pod-failing',
+      severity: 'error',
       ...about(listener),
-      cause: `Its listener, ${qualifiedName(listener)}, has no pod that stays up, so no job gets a runner.`,
+      message: `Its listener, ${qualifiedName(listener)}, has no pod that stays up, so no job gets a runner.`,
       fix: 'Check the credentials, and that the listener can reach GitHub. "actions-runners doctor --github" tries the credentials.',
       commands: [survey.kubectl.command('logs', '-f', ...target(listener).slice(1))],
     };

@@ -1,56 +1,38 @@
-import { ClusterFinding } from './finding';
 import { Survey } from './survey';
 import { groupBy } from '../../fleet/collections';
 import { LISTENER, SCALE_SET } from '../../fleet/kinds';
-import { isTerminating, KubeObject, target, titleOf, titlesOf } from '../../fleet/objects';
-import { retirementArguments, runnerGroupOf, scaleSetTitle, sharedScaleSets } from '../../fleet/scale-sets';
+import { isTerminating, KubeObject, target, titleOf } from '../../fleet/objects';
+import { runnerGroupOf } from '../../fleet/scale-sets';
 import { scopeOf } from '../../fleet/scope';
 import { REGISTERED, SCOPE_LABELS } from '../../upstream/scale-set';
-
-export function* checkSharedScaleSets(survey: Survey): Generator<ClusterFinding> {
-  for (const pools of sharedScaleSets(survey.all(SCALE_SET))) {
-    const age = ({ metadata }: KubeObject): string => metadata.creationTimestamp ?? '';
-    const [oldest] = [...pools].sort((one, other) => age(one).localeCompare(age(other)));
-    const leaving = pools.find(isTerminating) ?? oldest;
-    yield {
-      code: 'scale-set-shared',
-      subject: titlesOf(pools),
-      cause: `They share ${scaleSetTitle(leaving)}. Deleting one removes it from GitHub, and the others then get no jobs.`,
-      fix: `Keep one. Make each other pool let go of the scale set before you delete it or take it out of your source. For ${titleOf(leaving)}:`,
-      commands: [
-        survey.kubectl.command(...retirementArguments(leaving)),
-        survey.kubectl.command('delete', ...target(leaving), '--ignore-not-found'),
-      ],
-    };
-  }
-}
+import { Finding } from '../../rules/finding';
 
 /** What an edit of `github` or `runnerGroup` leaves behind. */
-export function* checkEditedScaleSets(survey: Survey): Generator<ClusterFinding> {
-  const present = survey.all(LISTENER).filter((listener) => !isTerminating(listener));
+export function* checkEditedScaleSets(survey: Survey): Generator<Finding> {
+  const present = survey.fleet.all(LISTENER).filter((listener) => !isTerminating(listener));
   const listenersByPool = groupBy(present, (listener) => survey.poolOf(listener));
-  for (const pool of survey.all(SCALE_SET).filter((candidate) => !isTerminating(candidate))) {
-    const about = { code: 'scale-set-edited', subject: titleOf(pool) } as const;
+  for (const pool of survey.fleet.all(SCALE_SET).filter((candidate) => !isTerminating(candidate))) {
+    const about = { code: 'scale-set-edited', severity: 'error', subject: titleOf(pool) } as const;
     const listeners = listenersByPool.get(pool) ?? [];
     const scope = listeners.map(scopeOf).find((other) => other && other !== scopeOf(pool)) ?? formerOwner(pool);
     const group = pool.metadata.annotations?.[REGISTERED.group]?.toLowerCase();
     if (scope) {
       yield {
         ...about,
-        cause: `It was registered with ${scope}, and keeps the id of that scale set, but its URL names ${scopeOf(pool)}.`,
+        message: `It was registered with ${scope}, and keeps the id of that scale set, but its URL names ${scopeOf(pool)}.`,
         fix: 'Restore the URL with kubectl and in your source. To move, add a pool of another name, and then delete this one.',
       };
     } else if (listeners.length > 1) {
       yield {
         ...about,
-        cause: `It has ${listeners.length} listeners, which compete for its jobs. An edit of its URL or runner group leaves the old one behind.`,
+        message: `It has ${listeners.length} listeners, which compete for its jobs. An edit of its URL or runner group leaves the old one behind.`,
         fix: 'Delete the listeners. The controller makes one new one, and running jobs go on.',
         commands: [survey.kubectl.command('delete', ...target(...listeners))],
       };
     } else if (group && pool.spec?.runnerGroup && group !== runnerGroupOf(pool)) {
       yield {
         ...about,
-        cause: `Its scale set is in the runner group ${group}, but it names ${runnerGroupOf(pool)}.`,
+        message: `Its scale set is in the runner group ${group}, but it names ${runnerGroupOf(pool)}.`,
         fix: 'Restore the group with kubectl and in your source. To move, add a pool of another name, and then delete this one.',
       };
     }

@@ -1,12 +1,12 @@
-import { ClusterFinding } from './finding';
 import { findingsFor } from './index';
 import { obstacleOf, podsToLast } from './readiness';
-import { danglingListeners } from './second-look';
+import { danglingListeners } from './recheck';
 import { Survey } from './survey';
 import { count, groupBy, someOf } from '../../fleet/collections';
 import { isPool } from '../../fleet/kinds';
 import { identityOf, KubeObject, titleOf } from '../../fleet/objects';
 import { Cluster, Log, Timeout, unlessForbidden } from '../client/cluster';
+import { Finding } from '../../rules/finding';
 
 const SECONDS_TO_LAST = 5;
 const MOST_NAMESPACES_EXPLAINED = 5;
@@ -14,7 +14,7 @@ const MOST_NAMESPACES_EXPLAINED = 5;
 export class PoolsNotReady extends Error {
   constructor(
     message: string,
-    public readonly findings: readonly ClusterFinding[],
+    public readonly findings: readonly Finding[],
   ) {
     super(message);
   }
@@ -28,7 +28,7 @@ export async function waitForPools(cluster: Cluster, objects: readonly KubeObjec
   const readySince = new Map<string, { pods: string; time: number }>();
 
   const obstacleIn = (survey: Survey, wanted: KubeObject): string | undefined => {
-    const [identity, pool] = [identityOf(wanted), survey.find(wanted)];
+    const [identity, pool] = [identityOf(wanted), survey.fleet.find(wanted)];
     const obstacle = pool ? obstacleOf(survey, pool) : 'it does not exist, or you may not list it';
     if (obstacle) {
       readySince.delete(identity);
@@ -43,7 +43,7 @@ export async function waitForPools(cluster: Cluster, objects: readonly KubeObjec
 
   try {
     await cluster.waitFor('the pools', async () => {
-      const survey = await Survey.glance(cluster, waiting);
+      const survey = await Survey.ofRunners(cluster, waiting);
       await replaceDanglingListeners(cluster, survey, report);
       const obstacles = new Map(waiting.map((pool) => [pool, obstacleIn(survey, pool)]));
       waiting = waiting.filter((pool) => obstacles.get(pool));
@@ -56,7 +56,9 @@ export async function waitForPools(cluster: Cluster, objects: readonly KubeObjec
       groups.slice(0, MOST_NAMESPACES_EXPLAINED).map((pools) => findingsFor(cluster, pools)),
     );
     // Pools of several namespaces share their controller's findings.
-    const distinct = new Map(findings.flat().map((finding) => [JSON.stringify(finding), finding]));
+    const distinct = new Map(
+      findings.flat().map((finding) => [`${finding.code} ${finding.subject} ${finding.message}`, finding]),
+    );
     throw new PoolsNotReady(`everything is applied, but it ${error.message}`, [...distinct.values()]);
   }
 }

@@ -1,5 +1,4 @@
 import { X509Certificate } from 'node:crypto';
-import { ClusterFinding } from './finding';
 import { Survey } from './survey';
 import { legacyWebhooksOf } from './webhooks';
 import { groupBy, unique } from '../../fleet/collections';
@@ -7,6 +6,7 @@ import { valuesOf } from '../../fleet/credentials';
 import { CERTIFICATE, DEPLOYMENT, ENDPOINT_SLICE, SECRET, WEBHOOK_CONFIGURATIONS } from '../../fleet/kinds';
 import { conditionOf, identityOf, KubeObject, reference, target, titleOf, titlesOf } from '../../fleet/objects';
 import { CERTIFICATE_FOLDER } from '../../upstream/legacy';
+import { Finding } from '../../rules/finding';
 
 const INJECT_ANNOTATION = 'cert-manager.io/inject-ca-from';
 const REFUSED = 'so the API server refuses every legacy pool and runner';
@@ -22,7 +22,7 @@ interface WebhookService {
 }
 
 function webhookServices(survey: Survey): WebhookService[] {
-  const uses = survey
+  const uses = survey.fleet
     .all(...WEBHOOK_CONFIGURATIONS)
     .flatMap((configuration) =>
       legacyWebhooksOf(configuration).flatMap(({ clientConfig: { service } }) =>
@@ -41,13 +41,13 @@ function webhookServices(survey: Survey): WebhookService[] {
   });
 }
 
-function servingSecret(survey: Survey, home: string): KubeObject | undefined {
-  const here = survey.controllers.filter(({ family, namespace }) => family === 'legacy' && namespace === home);
+function servingSecret(survey: Survey, wanted: string): KubeObject | undefined {
+  const here = survey.controllers.filter(({ family, namespace }) => family === 'legacy' && namespace === wanted);
   if (here.length !== 1) return undefined;
   const [{ container, deployment }] = here;
   const mount = container.volumeMounts?.find(({ mountPath }) => mountPath === CERTIFICATE_FOLDER);
   const volume = deployment.spec.template.spec.volumes?.find(({ name }: { name: string }) => name === mount?.name);
-  return volume?.secret && reference(SECRET, volume.secret.secretName, home);
+  return volume?.secret && reference(SECRET, volume.secret.secretName, wanted);
 }
 
 /** Then its absence is cert-manager's to mend, not the user's. */
@@ -57,7 +57,7 @@ export function isIssuedByCertManager(survey: Survey, secret: KubeObject): boole
   );
 }
 
-export function* checkWebhooks(survey: Survey): Generator<ClusterFinding> {
+export function* checkWebhooks(survey: Survey): Generator<Finding> {
   for (const service of webhookServices(survey)) {
     yield* checkCertificate(survey, service);
     yield* checkEndpoint(survey, service);
@@ -65,34 +65,35 @@ export function* checkWebhooks(survey: Survey): Generator<ClusterFinding> {
   }
 }
 
-function* checkCertificate(survey: Survey, { certificate: wanted, secret }: WebhookService): Generator<ClusterFinding> {
+function* checkCertificate(survey: Survey, { certificate: wanted, secret }: WebhookService): Generator<Finding> {
   if (!wanted) return;
-  const certificate = survey.find(wanted);
+  const certificate = survey.fleet.find(wanted);
   const ready = certificate && conditionOf(certificate, 'Ready');
-  const runs = !survey.sees(DEPLOYMENT) || survey.all(DEPLOYMENT).some(isCertManager);
-  if (!survey.serves(CERTIFICATE) || (certificate && !ready && !runs)) {
+  const runs = !survey.fleet.sees(DEPLOYMENT) || survey.fleet.all(DEPLOYMENT).some(isCertManager);
+  if (!survey.snapshot.serves(CERTIFICATE) || (certificate && !ready && !runs)) {
     yield {
       code: 'cert-manager-missing',
+      severity: 'error',
       subject: titleOf(wanted),
-      cause: `The webhooks take their certificate from cert-manager, which is not ${survey.serves(CERTIFICATE) ? 'running' : 'installed'}, so it is not issued.`,
+      message: `The webhooks take their certificate from cert-manager, which is not ${survey.snapshot.serves(CERTIFICATE) ? 'running' : 'installed'}, so it is not issued.`,
       fix: 'Install cert-manager and apply the controller again, or give the controller a certificate of your own with WebhookCertificate.',
     };
     return;
   }
-  const about = { code: 'certificate-not-issued', subject: titleOf(wanted) } as const;
-  if (survey.lacks(wanted)) {
+  const about = { code: 'certificate-not-issued', severity: 'error', subject: titleOf(wanted) } as const;
+  if (survey.fleet.lacks(wanted)) {
     yield {
       ...about,
-      cause: 'The webhooks name it, but it does not exist.',
+      message: 'The webhooks name it, but it does not exist.',
       fix: "Apply the controller's manifests again.",
     };
-  } else if (certificate && (ready?.status !== 'True' || (secret && survey.lacks(secret)))) {
+  } else if (certificate && (ready?.status !== 'True' || (secret && survey.fleet.lacks(secret)))) {
     const issuer = `${certificate.spec.issuerRef.kind ?? 'Issuer'} ${certificate.spec.issuerRef.name}`;
     const reason =
       ready?.status === 'True' ? `${titleOf(secret!)}, which the controller mounts, does not exist` : ready?.message;
     yield {
       ...about,
-      cause: `It is not issued, so the controller cannot start: ${reason ?? 'cert-manager has not acted on it'}.`,
+      message: `It is not issued, so the controller cannot start: ${reason ?? 'cert-manager has not acted on it'}.`,
       fix: `Check that ${issuer} exists and is ready, and that cert-manager's pods run.`,
       commands: [survey.kubectl.command('describe', ...target(certificate))],
     };
@@ -104,26 +105,27 @@ function isCertManager({ metadata, spec }: KubeObject): boolean {
   return [metadata.name, ...images].some((name) => name.includes('cert-manager'));
 }
 
-function* checkEndpoint(
-  survey: Survey,
-  { name, namespace, configurations }: WebhookService,
-): Generator<ClusterFinding> {
-  const endpoints: { conditions?: { ready?: boolean } }[] = survey
+function* checkEndpoint(survey: Survey, { name, namespace, configurations }: WebhookService): Generator<Finding> {
+  const endpoints: { conditions?: { ready?: boolean } }[] = survey.fleet
     .all(ENDPOINT_SLICE)
     .filter(
       ({ metadata }) => metadata.namespace === namespace && metadata.labels?.['kubernetes.io/service-name'] === name,
     )
     .flatMap((slice) => slice.endpoints ?? []);
-  if (!survey.sees(ENDPOINT_SLICE, namespace) || endpoints.some(({ conditions }) => conditions?.ready !== false)) {
+  if (
+    !survey.fleet.sees(ENDPOINT_SLICE, namespace) ||
+    endpoints.some(({ conditions }) => conditions?.ready !== false)
+  ) {
     return;
   }
   const isLeftOver =
-    survey.sees(DEPLOYMENT) &&
-    !survey.allControllers.some((found) => found.family === 'legacy' && found.namespace === namespace);
+    survey.fleet.sees(DEPLOYMENT) &&
+    !survey.fleet.controllers.some((found) => found.family === 'legacy' && found.namespace === namespace);
   yield {
     code: 'webhook-no-endpoint',
+    severity: 'error',
     subject: `Service ${namespace}/${name}`,
-    cause: `No ready pod stands behind the webhook Service, ${REFUSED}.`,
+    message: `No ready pod stands behind the webhook Service, ${REFUSED}.`,
     ...(isLeftOver
       ? {
           fix: 'Its controller is gone. Install it again, or remove the webhooks that it left:',
@@ -139,7 +141,7 @@ function* checkEndpoint(
 function* checkAuthority(
   survey: Survey,
   { name, namespace, configurations, certificate, secret }: WebhookService,
-): Generator<ClusterFinding> {
+): Generator<Finding> {
   const bundlesOf = (configuration: KubeObject): string[] =>
     legacyWebhooksOf(configuration).map(({ clientConfig }) =>
       Buffer.from(clientConfig.caBundle ?? '', 'base64').toString(),
@@ -152,13 +154,14 @@ function* checkAuthority(
   if (empty.length) {
     yield {
       code: 'webhook-no-ca',
+      severity: 'error',
       subject: titlesOf(empty),
-      cause: `The caBundle is empty, ${REFUSED}.`,
+      message: `The caBundle is empty, ${REFUSED}.`,
       fix,
     };
     return;
   }
-  const found = secret && survey.find(secret);
+  const found = secret && survey.fleet.find(secret);
   const chain = certificatesIn(found ? valuesOf(found)['tls.crt'] : '');
   const fault = unique(configurations.flatMap(bundlesOf))
     .map((bundle) => trustFault(chain, certificatesIn(bundle), `${name}.${namespace}.svc`))
@@ -166,8 +169,9 @@ function* checkAuthority(
   if (fault) {
     yield {
       code: 'webhook-untrusted',
+      severity: 'error',
       subject: titleOf(secret!),
-      cause: `The certificate ${fault}, ${REFUSED}.`,
+      message: `The certificate ${fault}, ${REFUSED}.`,
       fix: `It must be current and name ${name}.${namespace}.svc. ${fix}`,
     };
   }

@@ -1,7 +1,7 @@
 import { GitHub, GitHubRefusal } from './client';
 import { listAll } from './pages';
 import { someOf } from '../../fleet/collections';
-import type { ClusterFinding } from '../doctor/finding';
+import type { Finding } from '../../rules/finding';
 
 // The questions that `doctor --github` asks. Each is a GET, apart from an App's request for its token.
 
@@ -16,7 +16,7 @@ export interface Registration {
   readonly repositories: readonly string[];
 }
 
-export type Answer = Omit<ClusterFinding, 'subject'>;
+export type Answer = Omit<Finding, 'subject'>;
 
 interface Group {
   readonly id: number;
@@ -59,9 +59,10 @@ export async function permissionFault(github: GitHub, registration: Registration
   const { enterprise, organization, repository } = registration;
   const level = enterprise ? 'enterprises' : repository ? 'repos' : 'orgs';
   const { scopes, permission, title } = NEEDED[level];
-  const lacks = (cause: string, isClassic: boolean): Answer => ({
+  const lacks = (message: string, isClassic: boolean): Answer => ({
     code: 'github-permission',
-    cause,
+    severity: 'error',
+    message,
     fix:
       isClassic || !permission
         ? `Use a classic token with the scope ${scopes[0]}, whose owner is an admin there. Check the name, too.`
@@ -102,10 +103,10 @@ export async function groupFault(github: GitHub, registration: Registration): Pr
     groups = await listAll<Group>(github, path, { ...NAMED, field: 'runner_groups' });
   } catch (error) {
     if (!isDenied(error)) throw error;
-    const cause = `The runner group ${name} was not checked: ${error.message}`;
+    const message = `The runner group ${name} was not checked: ${error.message}`;
     return isDefault
       ? undefined
-      : { code: 'github-unchecked', isNote: true, cause, fix: "See the group in GitHub's settings." };
+      : { code: 'github-unchecked', severity: 'note', message, fix: "See the group in GitHub's settings." };
   }
   const group = groups.find((found) => (isDefault ? found.default : isSame(found.name, name)));
   if (group) return enterprise ? undefined : admissionFault(github, `${path}${pathOf(group.id)}`, group, registration);
@@ -113,7 +114,8 @@ export async function groupFault(github: GitHub, registration: Registration): Pr
   const names = groups.map((found) => found.name);
   return {
     code: 'github-group-missing',
-    cause: `${enterprise ?? organization} has no runner group called ${name}. It has ${someOf(names, 10)}.`,
+    severity: 'error',
+    message: `${enterprise ?? organization} has no runner group called ${name}. It has ${someOf(names, 10)}.`,
     fix: "Create the group in GitHub's settings, under Actions, or correct runnerGroup.",
   };
 }
@@ -127,7 +129,8 @@ async function admissionFault(
   const fix = `Change the repository access of the group in GitHub's settings for ${organization}, under Actions.`;
   const closed = (to: string): Answer => ({
     code: 'github-group-closed',
-    cause: `The runner group ${group.name} ${to}, so those jobs wait for ever.`,
+    severity: 'error',
+    message: `The runner group ${group.name} ${to}, so those jobs wait for ever.`,
     fix,
   });
   const listing = { ...NAMED, field: 'repositories' };
@@ -145,6 +148,6 @@ async function admissionFault(
   }
   if (!selected || wanted.length) return undefined;
   if (!selected.length) return closed('admits only selected repositories, and none is selected');
-  const cause = `The runner group ${group.name} admits only ${someOf(selected, 10)}. The jobs of other repositories wait.`;
-  return { code: 'github-group-limited', isNote: true, cause, fix };
+  const message = `The runner group ${group.name} admits only ${someOf(selected, 10)}. The jobs of other repositories wait.`;
+  return { code: 'github-group-limited', severity: 'note', message, fix };
 }

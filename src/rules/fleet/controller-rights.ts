@@ -1,4 +1,4 @@
-import { rightsAtHome, rightsFor, rightsInCluster, rightsToWatch } from './least-rights';
+import { rightsInOwnNamespace, rightsFor, rightsInCluster, rightsToWatch } from './least-rights';
 import { getOrAdd, groupBy, someOf, unique } from '../../fleet/collections';
 import { Controller } from '../../fleet/controllers';
 import { Fleet } from '../../fleet/fleet';
@@ -93,7 +93,7 @@ function rightsByNamespace(controller: Controller, pools: KubeObject[]): Map<str
   };
   add(CLUSTER_WIDE, rightsInCluster(controller));
   for (const namespace of controller.watched ?? [CLUSTER_WIDE]) add(namespace, rightsToWatch(controller, pools));
-  add(controller.namespace, rightsAtHome(controller));
+  add(controller.namespace, rightsInOwnNamespace(controller));
   for (const pool of pools) add(pool.metadata.namespace!, rightsFor(controller, pool), pool);
   return wanted;
 }

@@ -3,7 +3,7 @@ import { rights } from './least-rights';
 import { groupBy } from '../../fleet/collections';
 import { Fleet } from '../../fleet/fleet';
 import { allows, roleOf } from '../../fleet/grants';
-import { hookUserOf } from '../../fleet/hooks';
+import { hookUsersOf } from '../../fleet/hooks';
 import { CLUSTER_ROLE_BINDING, ROLE_BINDING, SERVICE_ACCOUNT } from '../../fleet/kinds';
 import { reference, titleOf, titlesOf } from '../../fleet/objects';
 import { HOOK_POD_RULES, hookRules } from '../../upstream';
@@ -11,7 +11,7 @@ import { Finding, KubectlLine } from '../finding';
 
 /** Such runners look healthy, and each job fails as it starts. */
 export function* checkHookRights(fleet: Fleet, kubectl: KubectlLine): Generator<Finding> {
-  const users = fleet.pools.flatMap((pool) => (!fleet.malformed.has(pool) && hookUserOf(pool)) || []);
+  const users = fleet.pools.flatMap((pool) => fleet.unlessMalformed(pool, () => hookUsersOf(pool)));
   for (const group of groupBy(users, (user) => `${user.namespace} ${user.account} ${user.jobNamespace}`).values()) {
     const [user] = group;
     const { namespace, account, jobNamespace } = user;

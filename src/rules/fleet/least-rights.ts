@@ -22,7 +22,7 @@ export function rightsInCluster({ family }: Controller): Right[] {
 }
 
 /** The controllers that have flags for their election spell them alike. */
-export function rightsAtHome({ family, container }: Controller): Right[] {
+export function rightsInOwnNamespace({ family, container }: Controller): Right[] {
   const { atHome, lock } = FACTS[family].LEAST_RIGHTS;
   if (!isOn(container, FLAGS.leaderElection)) return rights(atHome);
   const locks = (verbs: string): PolicyRule[] => [

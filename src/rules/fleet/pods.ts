@@ -1,7 +1,7 @@
 import { groupBy, someOf } from '../../fleet/collections';
 import { Fleet } from '../../fleet/fleet';
 import { nameLabelOf, NAMESPACE, RUNNER_DEPLOYMENT, RUNNER_SET } from '../../fleet/kinds';
-import { isTerminating, reference, target, titleOf, titlesOf } from '../../fleet/objects';
+import { isA, isTerminating, KubeObject, reference, target, titleOf, titlesOf } from '../../fleet/objects';
 import { labelOf } from '../../fleet/owners';
 import type { PodTemplateSpec } from '../../k8s';
 import { selects } from '../../upstream';
@@ -33,7 +33,9 @@ export function* checkPodLevels(fleet: Fleet): Generator<Finding> {
     const level = namespace && labelOf(namespace, ENFORCE_LABEL);
     if (level !== 'baseline' && level !== 'restricted') continue;
     const refused = here.flatMap((pod) => {
-      const problems = problemsOf((report) => checkPodSecurity(level, pod as PodTemplateSpec, report));
+      const problems = fleet.unlessMalformed(pod.pool, () =>
+        problemsOf((report) => checkPodSecurity(level, pod as PodTemplateSpec, report)),
+      );
       const fixes = problems.map(({ path, fix }) => `${formatPath(path.slice(1))}: ${fix}`);
       return fixes.length ? { pool: pod.pool, role: pod.role, fixes: someOf(fixes) } : [];
     });
@@ -53,11 +55,15 @@ export function* checkPodLevels(fleet: Fleet): Generator<Finding> {
   }
 }
 
+/** Whether a legacy pool's selector does not match its template's labels. */
+export function missesOwnRunners(pool: KubeObject): boolean {
+  const { selector, template } = (isA(pool, RUNNER_DEPLOYMENT, RUNNER_SET) && pool.spec) || {};
+  return !!selector && !selects(selector, { ...template?.metadata?.labels, [nameLabelOf(pool)]: pool.metadata.name });
+}
+
 export function* checkSelectors(fleet: Fleet, kubectl: KubectlLine): Generator<Finding> {
-  for (const pool of fleet.all(RUNNER_DEPLOYMENT, RUNNER_SET)) {
-    const { selector, template } = pool.spec ?? {};
-    const labels = { ...template?.metadata?.labels, [nameLabelOf(pool)]: pool.metadata.name };
-    if (!selector || selects(selector, labels)) continue;
+  for (const pool of fleet.pools.filter(missesOwnRunners)) {
+    const { selector } = pool.spec;
     const patch = JSON.stringify({ spec: { template: { metadata: { labels: selector.matchLabels } } } });
     yield {
       code: 'selector-mismatch',

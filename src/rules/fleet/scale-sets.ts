@@ -11,7 +11,7 @@ export function* checkSharedScaleSets(fleet: Fleet, kubectl: KubectlLine): Gener
       severity: 'error',
       objects: pools,
       subject: titlesOf(pools),
-      message: `They share ${scaleSetTitle(pools.at(-1)!)}. Deleting one removes it from GitHub, and the others then get no jobs.`,
+      message: `They share ${scaleSetTitle(pools[0])}. Deleting one removes it from GitHub, and the others then get no jobs.`,
       ...(stored.length > 1 ? separation(stored, kubectl) : { fix: prevention(stored[0]) }),
     };
   }

@@ -5,16 +5,15 @@ import { concernsPools } from '../../fleet/grants';
 import { SCALE_SET } from '../../fleet/kinds';
 import { isTerminating, KubeObject, reference, target, titleOf, titlesOf } from '../../fleet/objects';
 import { labelOf } from '../../fleet/owners';
+import { skewsOf } from '../../fleet/versions';
 import { minorOf } from '../../upstream';
-import { deletesPool, VERSION_LABEL } from '../../upstream/scale-set';
+import { VERSION_LABEL } from '../../upstream/scale-set';
 import { Finding, KubectlLine } from '../finding';
 
 /** The scale sets that a controller watches, and whose version it does not take for its own. */
 export function poolsOfOtherVersion(fleet: Fleet, controller: Controller): KubeObject[] {
-  if (controller.family !== 'scale-set') return [];
-  return fleet
-    .poolsOf(controller)
-    .filter((pool) => !isTerminating(pool) && deletesPool(controller.version, labelOf(pool, VERSION_LABEL)));
+  const present = fleet.poolsOf(controller).filter((pool) => !isTerminating(pool));
+  return skewsOf([controller], present).map(({ pool }) => pool);
 }
 
 /** Gives a test of whether the controller may delete a pool. Roles that are out of sight count as yes. */

@@ -47,6 +47,7 @@ function removed(name: string, object: KubeObject, shows: Fault['shows']): Fault
 
 const crd = (kind: Kind) => reference(kinds.CRD, kinds.resourceOf(kind));
 const containerOf = (deployment: any) => deployment.spec.template.spec.containers[0];
+const ISSUER = reference(kinds.ISSUER, 'arc-actions-runner-controller-selfsigned-issuer', 'actions-runner-system');
 const GENEROUS = reference(kinds.ROLE_BINDING, 'generous', 'team');
 const setVersion = (api: Api, version: string) =>
   api.patch(reference(kinds.SCALE_SET, 'healthy', 'ci'), {
@@ -85,6 +86,13 @@ export const CONTROLLER_ROUNDS: Fault[][] = [
         await api.create({ ...fleet.SERVING_SECRET, stringData: { 'tls.crt': fleet.SERVING.cert } });
         await setIssued(api, { status: 'True' });
       },
+    },
+    {
+      name: 'an issuer that is not ready',
+      cause: (api) =>
+        api.setStatus(ISSUER, { conditions: [{ type: 'Ready', status: 'False', reason: 'ErrGetKeyPair' }] }),
+      shows: [['issuer-not-ready', 'selfsigned-issuer', 'ErrGetKeyPair']],
+      mend: (api) => api.setStatus(ISSUER, { conditions: [{ type: 'Ready', status: 'True' }] }),
     },
     edited(
       'a webhook without an endpoint',
@@ -125,7 +133,7 @@ export const CONTROLLER_ROUNDS: Fault[][] = [
       'a controller that watches another namespace',
       GARO_OPERATOR,
       (live) => (containerOf(live).env[0].value = 'garo-system'),
-      [['namespace-not-watched', 'GithubActionRunner ci/', 'No controller watches namespace ci']],
+      [['unwatched-namespace', 'GithubActionRunner ci/', 'No controller watches namespace ci']],
     ),
     edited(
       'a certificate that another CA signed',
@@ -174,7 +182,7 @@ export const CONTROLLER_ROUNDS: Fault[][] = [
           await api.create({ ...operator, metadata: { name: 'twin', namespace: metadata.namespace } }),
         );
       },
-      shows: [['controllers-overlap', 'GithubActionRunner ci/', 'Deployment garo-system/twin']],
+      shows: [['rival-controllers', 'GithubActionRunner ci/', 'Deployment garo-system/twin']],
       mend: (api) => api.delete(reference(kinds.DEPLOYMENT, 'twin', 'garo-system')),
     },
     edited(
@@ -186,8 +194,8 @@ export const CONTROLLER_ROUNDS: Fault[][] = [
       },
       [
         ['controller-not-ready', 'arc-gha-rs-controller', 'Starting it now would delete pools'],
-        ['version-skew', 'AutoscalingRunnerSet ci/', 'runs 0.13.1'],
-        ['version-skew', 'AutoscalingRunnerSet team/', 'runs 0.13.1'],
+        ['version-mismatch', 'AutoscalingRunnerSet ci/', 'runs 0.13.1'],
+        ['version-mismatch', 'AutoscalingRunnerSet team/', 'runs 0.13.1'],
       ],
     ),
   ],

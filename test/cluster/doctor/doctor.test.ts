@@ -186,7 +186,7 @@ describeWith(['cluster', 'shared'], 'doctor, on controllers that Helm installed'
     };
 
     const inTeam = await findingsOf(env, '-n', 'team');
-    expect(inTeam.map(({ code }) => code)).toEqual(['cannot-see', 'cannot-see', 'autoscaler-no-target']);
+    expect(inTeam.map(({ code }) => code)).toEqual(['cannot-see', 'cannot-see', 'missing-reference']);
     expect(inTeam[0]).toMatchObject({
       subject: 'the cluster as a whole',
       cause: expect.stringContaining('deployments.apps'),

@@ -1,10 +1,11 @@
+import { Testing } from 'cdk8s';
 import { Fault } from './faults';
-import { GitHubAuth } from '../../../src';
+import { GitHubAuth, RegistryCache } from '../../../src';
 import * as kinds from '../../../src/fleet/kinds';
 import { reference } from '../../../src/fleet/objects';
 import { synthPool } from '../../constructs/legacy/fixtures';
 import { Api } from '../support/api';
-import { createAll, helmScaleSet, namespaceWithAccount, SCALE_SET_CONTROLLER } from '../support/helm-fleet';
+import { createAll, helmScaleSet, namespaceWithAccount, SCALE_SET_CONTROLLER, setReady } from '../support/helm-fleet';
 import { autoscaler, garoPod, garoPool, ownedBy, pod, runnerDeployment, secret } from '../support/objects';
 
 export const CANARY = 'ghp_canary';
@@ -33,7 +34,7 @@ function malformed(name: string, stringData: Record<string, string>, cause: stri
       await api.create(secret(name, 'ci', stringData));
       await addScaleSet(api, name, { githubConfigSecret: name });
     },
-    shows: [['secret-malformed', `Secret ci/${name}`, cause]],
+    shows: [['credentials', `Secret ci/${name}`, cause]],
   };
 }
 
@@ -69,7 +70,9 @@ export const POOL_FAULTS: Fault[] = [
     name: 'a pool of another minor version',
     cause: async (api) =>
       api.patch(await addScaleSet(api, 'skewed'), { metadata: { labels: { 'app.kubernetes.io/version': '0.13.1' } } }),
-    shows: [['version-skew', 'ci/skewed', 'is 0.13.1, but Deployment arc-systems/arc-gha-rs-controller runs 0.14.2']],
+    shows: [
+      ['version-mismatch', 'ci/skewed', 'is 0.13.1, but Deployment arc-systems/arc-gha-rs-controller runs 0.14.2'],
+    ],
   },
   {
     name: 'two pools of one scale set',
@@ -77,7 +80,7 @@ export const POOL_FAULTS: Fault[] = [
       await addScaleSet(api, 'twin-a', { runnerScaleSetName: 'twin' });
       await addScaleSet(api, 'twin-b', { runnerScaleSetName: 'TWIN', runnerGroup: 'Default' });
     },
-    shows: [['scale-set-shared', 'ci/twin-a, AutoscalingRunnerSet ci/twin-b', 'the scale set "twin"']],
+    shows: [['duplicate-scale-set', 'ci/twin-a, AutoscalingRunnerSet ci/twin-b', 'the scale set "twin"']],
   },
   {
     name: 'a pool whose URL was edited',
@@ -141,18 +144,18 @@ export const POOL_FAULTS: Fault[] = [
         secret('garo', 'ci', { other: CANARY }),
         garoPool('keyed', 'ci', { tokenRef: { name: 'garo', key: 'token' } }),
       ]),
-    shows: [['secret-malformed', 'Secret ci/garo', 'no value for the key token']],
+    shows: [['credentials', 'Secret ci/garo', 'no value for the key token']],
   },
   {
     name: 'a garo pool with neither token nor App',
     cause: (api) => api.create(garoPool('anonymous', 'ci', { tokenRef: undefined })),
-    shows: [['no-credentials', 'ci/anonymous', 'no tokenRef']],
+    shows: [['credentials', 'ci/anonymous', 'no tokenRef']],
     mend: (api) => api.patch(garoPool('anonymous', 'ci'), garoPool('anonymous', 'ci')),
   },
   {
     name: 'a missing runner account',
     cause: (api) => addScaleSet(api, 'nobody', { template: { spec: { serviceAccountName: 'builder' } } }),
-    shows: [['reference-missing', 'ServiceAccount ci/builder', 'ci/nobody']],
+    shows: [['missing-reference', 'ServiceAccount ci/builder', 'ci/nobody']],
   },
   {
     name: 'a ConfigMap without the key that a runner reads',
@@ -162,6 +165,47 @@ export const POOL_FAULTS: Fault[] = [
       await addScaleSet(api, 'unset', { template: { spec: { containers: [{ name: 'runner', env }] } } });
     },
     shows: [['reference-malformed', 'ConfigMap ci/settings', 'lacks the key token']],
+  },
+  {
+    name: 'a Secret without the key that a runner reads',
+    cause: (api) => {
+      const env = [{ name: 'TOKEN', valueFrom: { secretKeyRef: { name: 'deploy', key: 'token' } } }];
+      const template = { spec: { containers: [{ name: 'runner', env }] } };
+      return Promise.all([
+        api.create(secret('deploy', 'ci', { other: CANARY })),
+        addScaleSet(api, 'keyless', { template }),
+      ]);
+    },
+    shows: [['secret-malformed', 'Secret ci/deploy', 'lacks the key token']],
+  },
+  {
+    name: 'a missing claim and PriorityClass',
+    cause: (api) => {
+      const volumes = [{ name: 'tools', persistentVolumeClaim: { claimName: 'tools' } }];
+      return addScaleSet(api, 'classy', { template: { spec: { priorityClassName: 'urgent', volumes } } });
+    },
+    shows: [
+      ['missing-reference', 'PersistentVolumeClaim ci/tools', 'ci/classy'],
+      ['missing-reference', 'PriorityClass urgent', 'ci/classy'],
+    ],
+    mend: (api) =>
+      api.patch(scaleSet('classy'), { spec: { template: { spec: { priorityClassName: null, volumes: null } } } }),
+  },
+  {
+    name: 'two autoscalers of one pool',
+    cause: (api) => api.create(autoscaler('second', 'ci', { name: 'healthy' })),
+    shows: [['rival-autoscalers', 'ci/second', 'RunnerDeployment ci/healthy']],
+    mend: (api) => api.delete(autoscaler('second', 'ci', {})),
+  },
+  {
+    name: 'a cache that is down',
+    cause: (api) => {
+      const chart = Testing.chart();
+      new RegistryCache(chart, 'Images', { namespace: 'caches', name: 'images' });
+      return createAll(api, Testing.synth(chart));
+    },
+    shows: [['cache-down', 'Deployment caches/images', 'no ready pod']],
+    mend: (api) => setReady(api, reference(kinds.DEPLOYMENT, 'images', 'caches')),
   },
   {
     name: 'a pool that binds its rights to the wrong account',
@@ -174,9 +218,9 @@ export const POOL_FAULTS: Fault[] = [
     },
     shows: [
       [
-        'rbac-missing',
-        'arc-gha-rs-controller',
-        'secrets in namespace team. RoleBinding team/unbound-gha-rs-manager names arc-systems/arc-controller',
+        'controller-account',
+        'team/unbound',
+        "team/unbound-gha-rs-manager gives the pool's rights to arc-systems/arc-controller",
       ],
     ],
   },
@@ -209,13 +253,13 @@ export const POOL_FAULTS: Fault[] = [
   {
     name: 'an autoscaler without a target',
     cause: (api) => api.create(autoscaler('lonely', 'ci', { name: 'gone' })),
-    shows: [['autoscaler-no-target', 'ci/lonely', 'RunnerDeployment ci/gone']],
+    shows: [['missing-reference', 'ci/lonely', 'RunnerDeployment ci/gone']],
   },
   {
     name: 'an autoscaler that names the wrong kind',
     cause: (api) =>
       createAll(api, [runnerDeployment('kind', 'ci'), autoscaler('kind', 'ci', { name: 'kind', kind: 'RunnerSet' })]),
-    shows: [['autoscaler-no-target', 'ci/kind', 'RunnerSet ci/kind']],
+    shows: [['missing-reference', 'ci/kind', 'RunnerSet ci/kind']],
   },
   troubledPod(
     'unschedulable',
@@ -242,8 +286,7 @@ export const POOL_FAULTS: Fault[] = [
   {
     name: 'a minimum above the maximum',
     cause: (api) => addScaleSet(api, 'inverted', { minRunners: 3, maxRunners: 2 }),
-    shows: [['pool-failing', 'ci/inverted', 'minRunners exceeds maxRunners']],
-    mend: (api) => api.patch(scaleSet('inverted'), { spec: { maxRunners: 3 } }),
+    shows: [['min-above-max', 'ci/inverted', 'minRunners (3) exceeds its maxRunners (2)']],
   },
   {
     name: "a pruned legacy pool's credentials",

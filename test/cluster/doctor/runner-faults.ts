@@ -67,7 +67,7 @@ export const RUNNER_FAULTS: Fault[] = [
       await api.delete((await addRunner(api, await api.get(reference(kinds.SCALE_SET, 'unbound', 'team')))).pod);
       await enforce(api, 'restricted');
     },
-    shows: [['pod-refused', 'team/unbound', 'violates PodSecurity "restricted']],
+    shows: [['pod-security', 'team/unbound', 'break the Pod Security level "restricted"']],
     mend: async (api) => {
       await enforce(api, null);
       await eventually('the level to go', () => startPod(api, 'unbound-runner', 'team').then(() => true));
@@ -91,7 +91,7 @@ export const RUNNER_FAULTS: Fault[] = [
       const env = [{ name: 'ACTIONS_RUNNER_CONTAINER_HOOKS', value: '/home/runner/k8s/index.js' }];
       return addScaleSet(api, 'hooked', { template: { spec: { containers: [{ name: 'runner', env }] } } });
     },
-    shows: [['hook-forbidden', 'ci/hooked', 'hooked-gha-rs-no-permission may not create']],
+    shows: [['hook-rights', 'ci/hooked', 'hooked-gha-rs-no-permission may not create']],
   },
   {
     name: "a legacy pool's hooks on such an account",
@@ -99,7 +99,7 @@ export const RUNNER_FAULTS: Fault[] = [
       const spec = { organization: 'acme', containerMode: 'kubernetes', serviceAccountName: 'default' };
       return api.create(runnerDeployment('hooked-legacy', 'ci', { template: { spec } }));
     },
-    shows: [['hook-forbidden', 'ci/hooked-legacy', 'ci/default may not create']],
+    shows: [['hook-rights', 'ci/hooked-legacy', 'ci/default may not create']],
   },
   {
     name: 'the inline credentials of a pool that has moved to a named Secret',

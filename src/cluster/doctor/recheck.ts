@@ -3,10 +3,10 @@ import { hasEnded, setNamedBy } from './runners';
 import { Survey } from './survey';
 import * as kinds from '../../fleet/kinds';
 import { identityOf, isA, isTerminating, KubeObject, namespacesOf, secondsSince } from '../../fleet/objects';
-import { PlannedPod, plannedPods } from '../../fleet/pods/templates';
+import { PlannedPod } from '../../fleet/pods/templates';
 import { isRegistered } from '../../fleet/scale-sets';
 import { Cluster, unlessForbidden } from '../client/cluster';
-import { dryRun, isVerdict } from '../client/pod-dry-run';
+import { dryRun, isVerdict, PodRefusal } from '../client/pod-dry-run';
 
 // Where one list cannot tell a fault from a moment's change, the cluster is asked again. A fleet at rest needs none of it.
 
@@ -16,30 +16,33 @@ const SECONDS_BETWEEN_LOOKS = 3;
 const MOST_DRY_RUNS = 50;
 
 /** The runners, StatefulSets or listeners of one pool that lack a pod. */
-export interface Shortage {
+export interface MissingPods {
   readonly pool: KubeObject;
   readonly role: PlannedPod['role'];
   readonly podless: readonly KubeObject[];
   /** Why the API server refuses such a pod in a dry run. */
-  readonly refusal?: string;
+  readonly refusal?: PodRefusal;
 }
 
-export interface SecondLook {
-  readonly shortages: readonly Shortage[];
+export interface Recheck {
+  readonly missingPods: readonly MissingPods[];
   /** Listeners that name a deleted EphemeralRunnerSet. */
   readonly dangling: readonly KubeObject[];
   /** Listeners whose pod does not last. */
   readonly restarting: readonly KubeObject[];
 }
 
-export async function lookAgain(cluster: Cluster, survey: Survey): Promise<SecondLook> {
-  const [shortages, dangling] = await Promise.all([shortagesIn(cluster, survey), danglingListeners(cluster, survey)]);
-  const explained = new Set([...dangling, ...shortages.flatMap(({ podless, refusal }) => (refusal ? podless : []))]);
+export async function recheck(cluster: Cluster, survey: Survey): Promise<Recheck> {
+  const [missingPods, dangling] = await Promise.all([
+    missingPodsIn(cluster, survey),
+    danglingListeners(cluster, survey),
+  ]);
+  const explained = new Set([...dangling, ...missingPods.flatMap(({ podless, refusal }) => (refusal ? podless : []))]);
   const listeners = survey.pools
     .filter(isRegistered)
     .flatMap((pool) => survey.partsOf(pool, kinds.LISTENER))
     .filter((listener) => !explained.has(listener));
-  return { shortages, dangling, restarting: await restartingAmong(cluster, survey, listeners) };
+  return { missingPods, dangling, restarting: await restartingAmong(cluster, survey, listeners) };
 }
 
 /** A set may have been made since the sets were listed, so each is asked for by name. */
@@ -47,8 +50,8 @@ export async function danglingListeners(cluster: Cluster, survey: Survey): Promi
   const isLive = (set?: KubeObject): boolean => set !== undefined && !isTerminating(set);
   const suspects = survey.pools
     .flatMap((pool) => survey.partsOf(pool, kinds.LISTENER))
-    .filter((listener) => setNamedBy(listener) && !isLive(survey.find(setNamedBy(listener)!)));
-  if (!suspects.length || !survey.serves(kinds.EPHEMERAL_RUNNER_SET)) return [];
+    .filter((listener) => setNamedBy(listener) && !isLive(survey.fleet.find(setNamedBy(listener)!)));
+  if (!suspects.length || !survey.snapshot.serves(kinds.EPHEMERAL_RUNNER_SET)) return [];
   // The listeners too, since the controller replaces both when a pool changes.
   const found = await unlessForbidden(cluster.get([...suspects.map((listener) => setNamedBy(listener)!), ...suspects]));
   const live = new Map(found?.filter(isLive).map((object) => [identityOf(object), object.metadata.uid]));
@@ -58,31 +61,29 @@ export async function danglingListeners(cluster: Cluster, survey: Survey): Promi
   );
 }
 
-async function shortagesIn(cluster: Cluster, survey: Survey): Promise<Shortage[]> {
-  const shortages = survey.pools.flatMap((pool) => {
+async function missingPodsIn(cluster: Cluster, survey: Survey): Promise<MissingPods[]> {
+  const missingPods = survey.pools.flatMap((pool) => {
     const podless = (parts: KubeObject[]): KubeObject[] => parts.filter((part) => lacksPod(survey, part));
     const runners = survey.partsOf(pool, kinds.EPHEMERAL_RUNNER, kinds.RUNNER, kinds.STATEFUL_SET);
-    const both: Shortage[] = [
+    const both: MissingPods[] = [
       { pool, role: 'runner', podless: podless(runners) },
       { pool, role: 'listener', podless: podless(survey.partsOf(pool, kinds.LISTENER)) },
     ];
-    return both.filter((shortage) => shortage.podless.length);
+    return both.filter((missing) => missing.podless.length);
   });
-  const probes = shortages
+  const probes = missingPods
     .slice(0, MOST_DRY_RUNS)
-    .flatMap(({ pool, role }) =>
-      plannedPods(pool, survey.controllers, () => undefined).filter((pod) => pod.role === role),
-    );
+    .flatMap(({ pool, role }) => survey.fleet.podsOf(pool).filter((pod) => pod.role === role));
   const refusals = (await dryRun(cluster, probes)).filter(isVerdict);
-  return shortages.map((shortage) => ({
-    ...shortage,
-    refusal: refusals.find(({ pod }) => pod.pool === shortage.pool && pod.role === shortage.role)?.detail,
+  return missingPods.map((missing) => ({
+    ...missing,
+    refusal: refusals.find(({ pod }) => pod.pool === missing.pool && pod.role === missing.role),
   }));
 }
 
 function lacksPod(survey: Survey, part: KubeObject): boolean {
   const { metadata, spec, status } = part;
-  if (!survey.sees(kinds.POD, metadata.namespace) || survey.podOf(part)) return false;
+  if (!survey.fleet.sees(kinds.POD, metadata.namespace) || survey.podOf(part)) return false;
   if (isA(part, kinds.STATEFUL_SET)) return spec.replicas > 0;
   return !['Succeeded', 'Failed', 'Outdated'].includes(status?.phase);
 }
@@ -93,7 +94,7 @@ async function restartingAmong(cluster: Cluster, survey: Survey, listeners: Kube
     secondsSince(metadata.creationTimestamp) > SECONDS_TO_MAKE_POD;
   const suspects = listeners.filter((listener) => {
     const pod = survey.podOf(listener);
-    return isSettled(listener) && survey.sees(kinds.POD, listener.metadata.namespace) && !(pod && isSettled(pod));
+    return isSettled(listener) && survey.fleet.sees(kinds.POD, listener.metadata.namespace) && !(pod && isSettled(pod));
   });
   if (!suspects.length) return [];
   const namespaces = namespacesOf(suspects);

@@ -1,0 +1,39 @@
+import { Survey } from './survey';
+import { POD } from '../../fleet/kinds';
+import { target, titleOf } from '../../fleet/objects';
+import { labelOf } from '../../fleet/owners';
+import { Finding } from '../../rules/finding';
+import { selects } from '../../upstream';
+import { troubleOf } from './pod-checks';
+
+const WITHOUT_IT = new Map([
+  ['registry-cache', 'jobs pull each image from its registry'],
+  ['build-cache', 'jobs build without it'],
+]);
+
+export function* checkCaches(survey: Survey): Generator<Finding> {
+  for (const cache of survey.workloads) {
+    const consequence = WITHOUT_IT.get(labelOf(cache, 'app.kubernetes.io/component') ?? '');
+    if (!consequence || cache.status?.readyReplicas > 0) continue;
+    const detail = survey.fleet
+      .all(POD)
+      .filter(
+        ({ metadata }) =>
+          metadata.namespace === cache.metadata.namespace && selects(cache.spec.selector, metadata.labels),
+      )
+      .map(troubleOf)
+      .find(Boolean)?.detail;
+    const [type, name, ...namespace] = target(cache);
+    yield {
+      code: 'cache-down',
+      severity: 'warning',
+      subject: titleOf(cache),
+      message: `The cache has no ready pod, so ${consequence}, and are slower${detail ? `: ${survey.quote(detail)}` : '.'}`,
+      fix: "Check that its claim is bound and its volume is not full. Its pod's events and log give the reason.",
+      commands: [
+        survey.kubectl.command('describe', ...target(cache)),
+        survey.kubectl.command('logs', `${type}/${name}`, ...namespace, '--tail=50'),
+      ],
+    };
+  }
+}
