@@ -7,9 +7,10 @@ import { chartOf, ControllerKind, definitionOf, Named } from './fleet';
 import { Deferred, deferred } from './inputs';
 import { DeploymentArgs } from './resources';
 import * as constructs from '../constructs/caches';
-import { IRegistryCache } from '../constructs/common';
+import { IBuildCache, IRegistryCache } from '../constructs/common';
 
 export interface RegistryCacheArgs extends Inputs<constructs.RegistryCacheProps>, DeploymentArgs {}
+export interface BuildCacheArgs extends Inputs<constructs.BuildCacheProps>, DeploymentArgs {}
 
 interface CacheKind<Made, Attributes, Reference> extends ControllerKind<Made, Attributes> {
   readonly fromAttributes: (scope: Construct, id: string, attributes: Attributes) => Reference;
@@ -90,5 +91,32 @@ export class RegistryCache extends CacheComponent<
 
   constructor(name: string, args?: RegistryCacheArgs, options?: pulumi.ComponentResourceOptions) {
     super(REGISTRY_CACHE, name, args, options);
+  }
+}
+
+const BUILD_CACHE: CacheKind<constructs.BuildCache, constructs.BuildCacheAttributes, IBuildCache> = {
+  kind: 'BuildCache',
+  construct: constructs.BuildCache,
+  fromAttributes: constructs.BuildCache.fromAttributes,
+  attributes: ({ name, namespace, clientSecretName, poolsTrustEachOther, registryCache: hub }) => ({
+    ...{ name, namespace, clientSecretName, poolsTrustEachOther },
+    registryCache: hub?.name ? { name: hub.name, namespace: hub.namespace } : undefined,
+  }),
+};
+
+/** A rootless BuildKit with a volume, for the `buildCache` of pools in its namespace. */
+export class BuildCache extends CacheComponent<constructs.BuildCache, constructs.BuildCacheAttributes, IBuildCache> {
+  /** Refers to a cache that another stack installs. It creates nothing. */
+  public static fromAttributes(attributes: DeepInput<constructs.BuildCacheAttributes>): Deferred<IBuildCache> {
+    return referToCache(BUILD_CACHE, attributes);
+  }
+
+  /** For a pool that must not take the cache of `poolDefaults`. */
+  public static none(): Deferred<IBuildCache> {
+    return deferred(constructs.BuildCache.none);
+  }
+
+  constructor(name: string, args?: BuildCacheArgs, options?: pulumi.ComponentResourceOptions) {
+    super(BUILD_CACHE, name, args, options);
   }
 }

@@ -1,5 +1,6 @@
 import { DeepInput } from './args';
 import { deferred } from './inputs';
+import * as caches from '../constructs/caches';
 import * as common from '../constructs/common';
 import * as legacy from '../constructs/legacy';
 import * as scaleSet from '../constructs/scale-set';
@@ -32,6 +33,10 @@ export type GitHubAuth = common.GitHubAuth;
 /** How a pool runs jobs and actions that need containers. */
 export const ContainerMode = takingInputs(common.ContainerMode);
 export type ContainerMode = common.ContainerMode;
+
+/** Where a build cache and its clients get their certificates. */
+export const BuildCacheCertificates = takingInputs(caches.BuildCacheCertificates);
+export type BuildCacheCertificates = caches.BuildCacheCertificates;
 
 /** The certificates of a private CA. */
 export const CaCertificate = takingInputs(scaleSet.CaCertificate);

@@ -1,5 +1,5 @@
 export type { DeepInput, Inputs } from './args';
-export { RegistryCache, type RegistryCacheArgs } from './caches';
+export { BuildCache, type BuildCacheArgs, RegistryCache, type RegistryCacheArgs } from './caches';
 export { Cdk8sChart, type Cdk8sChartArgs } from './chart';
 export * from './crds';
 export * from './factories';

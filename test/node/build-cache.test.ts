@@ -138,12 +138,12 @@ describeWithUpstream(BUILDKIT_VARIABLES, 'a build cache', () => {
   });
 
   test('is replaced by the local daemon if it dies during a build', async () => {
+    cache = await new TestBuildCache(namespace, { name: 'brief', drainTimeoutMinutes: 0 }).start();
     const runner = await startRunner();
     const onCache = `RUN ! grep -qs buildkitd /proc/[0-9]*/comm || ${gate.step.replace('curl -sS', 'wget -qO-')}`;
     const job = runner.queue([dockerfile(onCache), 'docker build -t shop - <Dockerfile', SHOW_STAMP]);
     await gate.reachedBy(runner, job);
-    await kubectl(['scale', '-n', namespace.name, 'deployment/builds', '--replicas=0']);
-    await kubectl(['delete', 'pod', '-n', namespace.name, cache.pod.name, '--grace-period=1']);
+    await kubectl(['scale', '-n', namespace.name, 'deployment/brief', '--replicas=0']);
     expect(await runner.outputsOf(job)).toEqual(['', expect.stringMatching(IS_DOWN), STAMP]);
   });
 

@@ -1,7 +1,11 @@
 import * as pulumi from '@pulumi/pulumi';
 import { failure, run, unknown, UNKNOWN } from './mocks';
 import {
+  BuildCache,
+  BuildCacheCertificates,
   ContainerMode,
+  GaroOperator,
+  GaroRunnerPool,
   GitHubAuth,
   GitHubScope,
   RegistryCache,
@@ -53,6 +57,51 @@ test('a pool is refused a cache with a login that does not list its namespace', 
   const program = () =>
     fleet({ registryCache: new RegistryCache('hub', { namespace: 'caches', loginSecretName: 'hub' }) });
   expect(await failure(program)).toContain('(RegistryCache/hub) has a login, and does not admit the namespace "ci"');
+});
+
+const builderOf = ({ get }) =>
+  get('AutoscalingRunnerSet linux/linux').inputs.spec.template.metadata.annotations[
+    'cdk8s-actions-runners/build-cache-builder'
+  ];
+
+test("a build cache takes a registry cache and Outputs, serves poolDefaults, and gives another stack's attributes", async () => {
+  const stack = await run(() => {
+    const secrets = { serverSecretName: 'server', clientSecretName: pulumi.output('client') };
+    const buildCache = new BuildCache('builds', {
+      namespace: pulumi.output('ci'),
+      certificates: BuildCacheCertificates.fromSecrets(secrets),
+      registryCache: new RegistryCache('hub', { namespace: 'caches' }),
+    });
+    fleet({ buildCache });
+    return { attributes: buildCache.attributes };
+  });
+  expect(builderOf(stack)).toContain('tcp://builds.ci.svc:1234');
+  expect(stack.warnings).toEqual([]);
+
+  const { attributes } = stack.exports.inputs;
+  expect(attributes).toMatchObject({ clientSecretName: 'client', registryCache: { name: 'hub', namespace: 'caches' } });
+  const app = await run(() => fleet({}, { buildCache: BuildCache.fromAttributes(pulumi.output(attributes)) }));
+  expect(builderOf(app)).toBe(builderOf(stack));
+});
+
+test('a build cache is refused to pools of different scopes, whatever their controllers, unless they trust each other', async () => {
+  const program = (poolsTrustEachOther: boolean) => () => {
+    const buildCache = new BuildCache('builds', { namespace: 'ci', poolsTrustEachOther });
+    fleet({ buildCache });
+    const controller = GaroOperator.fromAttributes({ namespace: 'garo', hasApp: true });
+    const github = GitHubScope.organization('rival');
+    new GaroRunnerPool('garo', { controller, namespace: 'ci', github, maxRunners: 1, buildCache });
+  };
+  expect(await failure(program(false))).toMatch(/buildCache \(BuildCache\/builds\) is shared with/);
+  await run(program(true));
+});
+
+test("a build cache's namespace may be unknown in a preview, along with its pools'", async () => {
+  const preview = await run(() => {
+    const namespace = unknown();
+    fleet({}, { namespace, buildCache: new BuildCache('builds', { namespace }) });
+  });
+  expect(builderOf(preview)).toBe(UNKNOWN);
 });
 
 test('placeholders come after their priority, and nothing waits for them', async () => {

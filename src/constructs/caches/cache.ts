@@ -144,11 +144,23 @@ export function addCache(emitter: Emitter, props: CacheProps, workload: CacheWor
     ...{ name, selector, container, serviceAccountName: 'default' },
     // The volume can be on only one node.
     strategy: { type: 'Recreate' },
-    templates: [{ spec }, ...templates, templateOf(props, container.name)],
+    templates: [{ spec }, ...templates.map(asStored), templateOf(props, container.name)],
   });
   const tenant = { owner: emitter.scope, createsNamespace: props.createNamespace };
   admitPods(workload.namespace, { ...tenant, others: { cache: deployment.toJson().spec.template } });
   return deployment;
+}
+
+/** kubectl would report a change on every apply for the default that the API server gives a pod's own files. */
+function asStored(template: PodTemplate | undefined): PodTemplate | undefined {
+  const volumes = template?.spec?.volumes?.map((volume) => {
+    const items = volume.downwardAPI?.items?.map((one) => ({
+      ...one,
+      fieldRef: { apiVersion: 'v1', ...one.fieldRef! },
+    }));
+    return items ? { ...volume, downwardAPI: { items } } : volume;
+  });
+  return volumes ? { ...template, spec: { ...template!.spec, volumes } } : template;
 }
 
 /** Kubernetes refuses most changes to a claim. Named after its settings, it is replaced instead. */
