@@ -1,10 +1,12 @@
 import { Chart } from 'cdk8s';
 import {
+  BuildCache,
   ClusterChart,
   ContainerMode,
   FastApp,
   GitHubAuth,
   GitHubScope,
+  RegistryCache,
   RunnerScaleSet,
   ScaleSetController,
 } from 'cdk8s-actions-runners';
@@ -25,7 +27,10 @@ const app = new FastApp();
 for (const { name, apiServer, maxRunners, gpus } of CLUSTERS) {
   const cluster = new ClusterChart(app, name);
 
-  const controller = new ScaleSetController(new Chart(cluster, 'platform'), 'Arc', {
+  const platform = new Chart(cluster, 'platform');
+  const registryCache = new RegistryCache(platform, 'DockerHub', { namespace: 'caches' });
+
+  const controller = new ScaleSetController(platform, 'Arc', {
     replicas: 2,
     podDisruptionBudget: { maxUnavailable: 1 },
     metrics: { monitorOptions: { labels }, alerts: { labels }, dashboard: {} },
@@ -34,8 +39,9 @@ for (const { name, apiServer, maxRunners, gpus } of CLUSTERS) {
         namespace: 'shop-ci',
         groups: ['shop-developers'],
         podSecurity: 'privileged',
-        quota: { 'requests.cpu': 24 * maxRunners, 'limits.memory': `${80 * maxRunners}Gi` },
+        quota: { 'requests.cpu': 24 * maxRunners + 8, 'limits.memory': `${80 * maxRunners + 32}Gi` },
         defaultResources,
+        spareCapacityNamespace: 'shop-spare',
       },
       {
         namespace: 'ml-ci',
@@ -63,9 +69,10 @@ for (const { name, apiServer, maxRunners, gpus } of CLUSTERS) {
         workVolumeClaim: { resources: { requests: { storage: '20Gi' } } },
         storageVolumeClaim: { resources: { requests: { storage: '50Gi' } } },
       }),
+      registryCache,
       jobStartedHook: 'echo "$GITHUB_REPOSITORY runs on $RUNNER_NAME"',
       jobCompletedHook: 'df -h "$RUNNER_WORKSPACE"',
-      networkIsolation: { allow: [{ namespace: 'build-cache', ports: [8080] }] },
+      networkIsolation: { allow: [{ namespace: 'artifacts', ports: [8080] }] },
       surviveScaleDown: true,
       blockDrains: true,
     },
@@ -73,14 +80,25 @@ for (const { name, apiServer, maxRunners, gpus } of CLUSTERS) {
 
   const shop = new Chart(cluster, 'shop', { namespace: 'shop-ci' });
   for (const arch of ['amd64', 'arm64'] as const) {
+    // An image is built for the architecture of the cache's node, so each gets a cache.
+    const buildCache = new BuildCache(platform, `builds-${arch}`, {
+      namespace: 'shop-ci',
+      nodeSelector: { 'kubernetes.io/arch': arch },
+      tolerations: [{ key: 'kubernetes.io/arch', value: arch }],
+      resources: { requests: { cpu: '4' }, limits: { memory: '16Gi' } },
+      storageSize: '200Gi',
+      registryCache,
+    });
     for (const [size, requests] of Object.entries(SIZES)) {
-      // Steps run in the runner's container, and builds and job containers in Docker's, so each gets the size.
+      // Steps run in the runner's container, and job containers in Docker's, so each gets the size.
       const resources = { requests, limits: { memory: requests.memory } };
       new RunnerScaleSet(shop, `linux-${arch}-${size}`, {
         controller,
         arch,
         resources,
         containerModeOptions: { resources },
+        buildCache,
+        spareCapacity: size === 'small' ? 1 : 0,
       });
     }
   }

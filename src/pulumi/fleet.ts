@@ -7,6 +7,7 @@ import { Deferred, deferred, ResolvedInputs } from './inputs';
 import { KnownPools } from './known-pools';
 import { DeploymentArgs } from './resources';
 import { IRunnerPool } from '../constructs/common';
+import { CLUSTER_SCOPE } from '../constructs/common/context';
 
 // A pool is synthesised beside its controller's construct, as in cdk8s, so that it gets the same defaults and checks.
 
@@ -154,6 +155,11 @@ const SHARED_APPS = new WeakMap<object, Map<object, App>>();
 function sharedApp(cluster: object, controller: object): App {
   const apps = SHARED_APPS.get(cluster) ?? new Map<object, App>();
   SHARED_APPS.set(cluster, apps);
-  if (!apps.has(controller)) apps.set(controller, new App());
+  if (!apps.has(controller)) {
+    const app = new App();
+    const [first = app] = apps.values();
+    app.node.setContext(CLUSTER_SCOPE, first);
+    apps.set(controller, app);
+  }
   return apps.get(controller)!;
 }

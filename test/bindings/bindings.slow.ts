@@ -2,9 +2,12 @@ import { cpSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { Chart, Testing } from 'cdk8s';
 import {
+  BuildCache,
+  BuildCacheCertificates,
   ContainerMode,
   GitHubAuth,
   GitHubScope,
+  RegistryCache,
   RunnerScaleSet,
   RunnerScaleSetProps,
   ScaleSetController,
@@ -62,7 +65,12 @@ beforeAll(async () => {
 function detailedPool(props: Partial<RunnerScaleSetProps> = {}) {
   const chart = new Chart(Testing.app(), 'ci');
   const attributes = { version: '0.14.2', namespace: 'arc-systems', serviceAccountName: 'arc' };
+  const registryCache = RegistryCache.fromAttributes(chart, 'Hub', { name: 'hub', namespace: 'caches' });
+  const certificates = BuildCacheCertificates.fromIssuer({ name: 'ours' });
   new RunnerScaleSet(chart, 'Linux', {
+    buildCache: new BuildCache(chart, 'Builds', { namespace: 'arc-systems', certificates, registryCache }),
+    registryCache: RegistryCache.none(),
+    spareCapacity: 1,
     controller: ScaleSetController.fromAttributes(chart, 'Arc', attributes),
     github: GitHubScope.repository('acme', 'shop'),
     auth: GitHubAuth.app({ appId: 12, installationId: '34', privateKey: 'key-of-the-app' }),

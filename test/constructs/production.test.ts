@@ -43,9 +43,9 @@ test('the example writes a folder for each cluster, the platform first and with 
   expect(objectsIn(prod).filter(({ kind }) => kind === 'Secret')).toEqual([]);
 });
 
-test('each of its pods reaches the internet and the cache, and not the metadata server', () => {
+test('each of its pods reaches the internet and the artifacts, and not the metadata server', () => {
   const objects = objectsIn(prod);
-  const targets = [{ ip: '140.82.121.4' }, { namespace: 'build-cache' }, { ip: '169.254.169.254' }];
+  const targets = [{ ip: '140.82.121.4' }, { namespace: 'artifacts' }, { ip: '169.254.169.254' }];
   const reached = podsOf(objects).map(({ metadata }) => targets.map((to) => connects(objects, metadata, to, 8080)));
   expect(reached).toEqual(Array(6).fill([true, true, false]));
 });
@@ -96,7 +96,7 @@ describeWith(['cluster', 'shared'], "the example on a real control plane, with u
     );
 
   beforeAll(async () => {
-    const folders = ['scale-set', 'prometheus', 'prometheus-rules', 'external-secrets'];
+    const folders = ['scale-set', 'prometheus', 'prometheus-rules', 'external-secrets', 'cert-manager'];
     cluster.kubectl(['create', ...folders.flatMap((name) => ['-f', shared('upstream', 'crds', name)])]);
     await cluster.waitForCrds();
   });

@@ -4,6 +4,7 @@ import { IBuildCache } from './build-cache-reference';
 import { validate } from './checks';
 import { claim } from './claims';
 import { clusterOf } from './cluster-chart';
+import { CLUSTER_SCOPE, HAS_PLACEHOLDERS } from './context';
 import { Emitter } from './emitter';
 import { addNetworkPolicy, Isolation } from './network-policy';
 import { NetworkDestination, PoolSettings } from './pool-settings';
@@ -56,7 +57,7 @@ export function validateBuildCache(pool: IConstruct, user: BuildCacheUser): void
     } else if (cluster && cluster !== clusterOf(pool)) {
       const message = `(${cache.node.path}) is in the cluster ${cluster.node.path}, and this pool is not`;
       report(['buildCache'], 'conflict', message, fix);
-    } else if (cache.namespace !== user.namespace) {
+    } else if (cache.namespace !== user.namespace && !pool.node.tryGetContext(HAS_PLACEHOLDERS)) {
       const message = `(${cache.node.path}) serves only the namespace ${show(cache.namespace)}, and this pool is in ${show(user.namespace)}`;
       report(['buildCache'], 'conflict', message, fix);
     } else {
@@ -70,7 +71,8 @@ function checkTrust(pool: IConstruct, cache: IBuildCache, user: BuildCacheUser, 
   const { github, runnerGroup = 'Default' } = user;
   const served = `${github!._url}${github!._target.repository ? '' : ` in the runner group ${show(runnerGroup)}`}`;
   SERVED.set(pool, served);
-  const first = claim(clusterOf(pool) ?? pool.node.root, `build cache ${cache.namespace}/${cache.name}`, pool);
+  const cluster = clusterOf(pool) ?? pool.node.tryGetContext(CLUSTER_SCOPE) ?? pool.node.root;
+  const first = claim(cluster, `build cache ${cache.namespace}/${cache.name}`, pool);
   if (!first || cache.poolsTrustEachOther || SERVED.get(first)!.toLowerCase() === served.toLowerCase()) return;
   const message = `(${cache.node.path}) is shared with ${first.node.path}, which serves ${SERVED.get(first)}, while this pool serves ${served}`;
   const fix = "give each a cache of its own, or set the cache's poolsTrustEachOther";

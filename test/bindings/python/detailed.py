@@ -3,6 +3,7 @@ import os
 from cdk8s import App, Chart
 from cdk8s_actions_runners import ContainerMode, GitHubAuth, GitHubScope, RunnerScaleSet, ScaleSetController, k8s
 from cdk8s_actions_runners import Architecture, NetworkDestination, NetworkIsolation, PartialPodSpec, PodTemplate
+from cdk8s_actions_runners import BuildCache, BuildCacheCertificates, RegistryCache
 
 app = App()
 chart = Chart(app, "ci")
@@ -10,10 +11,15 @@ auth = GitHubAuth.app(app_id=12, installation_id="34", private_key="key-of-the-a
 controller = ScaleSetController.from_attributes(
     chart, "Arc", version="0.14.2", namespace="arc-systems", service_account_name="arc"
 )
+hub = RegistryCache.from_attributes(chart, "Hub", name="hub", namespace="caches")
+certificates = BuildCacheCertificates.from_issuer(name="ours")
 pool = RunnerScaleSet(
     chart,
     "Linux",
     controller=controller,
+    build_cache=BuildCache(chart, "Builds", namespace="arc-systems", certificates=certificates, registry_cache=hub),
+    registry_cache=RegistryCache.none(),
+    spare_capacity=1,
     github=GitHubScope.repository("acme", "shop"),
     auth=auth,
     min_runners=5 if "TOO_MANY" in os.environ else None,

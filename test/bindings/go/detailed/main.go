@@ -35,6 +35,16 @@ func main() {
 			Tolerations: &[]*k8s.Toleration{{Key: jsii.String("ci"), Operator: jsii.String("Exists")}},
 		}},
 	}
+	props.BuildCache = runners.NewBuildCache(chart, jsii.String("Builds"), &runners.BuildCacheProps{
+		Namespace:    jsii.String("arc-systems"),
+		Certificates: runners.BuildCacheCertificates_FromIssuer(&runners.CertificateIssuerOptions{Name: jsii.String("ours")}),
+		RegistryCache: runners.RegistryCache_FromAttributes(chart, jsii.String("Hub"), &runners.RegistryCacheAttributes{
+			Name:      jsii.String("hub"),
+			Namespace: jsii.String("caches"),
+		}),
+	})
+	props.RegistryCache = runners.RegistryCache_None()
+	props.SpareCapacity = jsii.Number(1)
 	if os.Getenv("TOO_MANY") != "" {
 		props.MinRunners = jsii.Number(5)
 	}
