@@ -1,3 +1,4 @@
+import { BUILDKIT_VARIABLES, TestBuildCache } from './support/build-cache';
 import { kubectl } from './support/cluster';
 import { installCrds } from './support/crds';
 import { useGate } from './support/gate';
@@ -128,6 +129,18 @@ describeWithUpstream(['LEGACY_BINARY'], 'the legacy controller', () => {
     const idle = await nextRunner(namespace, runner);
     await idle.evict();
     await idle.goes();
+  });
+
+  describeWithUpstream(BUILDKIT_VARIABLES, 'with a build cache', () => {
+    test.each([
+      ['a RunnerDeployment with Docker', RunnerDeployment, {}],
+      ['a RunnerSet without', RunnerSet, { containerMode: ContainerMode.none() }],
+    ])('%s builds there, though its image has no buildx', async (_, Pool, props) => {
+      const cache = await new TestBuildCache(namespace, { registryMirrors: [mirror.url] }).start();
+      await apply(Pool, { buildCache: cache.construct, ...props });
+      const build = `printf 'FROM busybox\\nRUN cat /proc/1/comm >/where' | docker build -q -o . - >/dev/null; cat where`;
+      expect(await (await nextRunner(namespace)).run([build])).toEqual(['rootlesskit']);
+    });
   });
 
   describeWithUpstream(['K8S_HOOK'], 'in Kubernetes mode', () => {
