@@ -1,20 +1,20 @@
 // Times real jobs on a real node, from queueing to result: on the Helm chart's Docker pod, and on ours with its caches.
 // Usage: npm run bench:jobs -- [ROUNDS] [TITLE…], where each title is a part of that of a job to time.
 import { readdirSync, rmSync } from 'node:fs';
-import { Testing } from 'cdk8s';
 import { CHART, templateIn } from './chart-pod';
-import { buildAndPush, INLINE_CACHE, OTHER_JOBS, publishImages, WITH_SERVICE } from './workloads';
-import { ContainerMode, RegistryCache } from '../src';
-import { Workflow } from '../test/e2e/support/actions/job';
+import { buildAndPush, INLINE_CACHE, OTHER_JOBS, publishImages, WITH_SERVICE, Workload } from './workloads';
+import { ContainerMode } from '../src';
+import { mergeTemplates } from '../src/constructs/common/merge';
+import { podFile } from '../src/constructs/common/pod-file';
 import { BUILDKIT_VARIABLES, TestBuildCache } from '../test/node/support/build-cache';
 import { apply, kubectl, nodeFile } from '../test/node/support/cluster';
 import { Namespace } from '../test/node/support/namespace';
 import { OutsideRegistry } from '../test/node/support/outside';
 import { Pool, scaleSet } from '../test/node/support/pools';
-import { addWorkVolume } from '../test/node/support/volumes';
+import { startRegistryCache } from '../test/node/support/registry-cache';
 
 const [BUILD, SERVICE] = ['build and push', 'a service'];
-const JOBS: Record<string, Workflow> = { [BUILD]: buildAndPush(), [SERVICE]: WITH_SERVICE, ...OTHER_JOBS };
+const JOBS: Record<string, Workload> = { [BUILD]: buildAndPush(), [SERVICE]: WITH_SERVICE, ...OTHER_JOBS };
 
 const RUNS = {
   chart: "the chart's pod",
@@ -32,11 +32,20 @@ interface Measure {
   blobs: number;
 }
 
+/** The image store that Docker has by default from 29 on. The node's Docker is 26. */
+const NEW_STORE = podFile({
+  name: 'daemon-json',
+  container: 'dind',
+  path: '/etc/docker/daemon.json',
+  text: '{"features": {"containerd-snapshotter": true}}',
+});
+
 const hub = new OutsideRegistry({ isDockerHub: true, bytesPerSecond: 50e6, latencyMs: 50 });
 const containerMode = ContainerMode.dind();
 
 /** The pod is made when the job is queued, as for a pool with no idle runner. */
-async function time(namespace: Namespace, pool: Pool, workflow: Workflow): Promise<Measure> {
+async function time(namespace: Namespace, pool: Pool, { hasNewStore, ...workflow }: Workload): Promise<Measure> {
+  if (hasNewStore) pool = { ...pool, template: mergeTemplates(pool.template, NEW_STORE) as Pool['template'] };
   if (pool.objects.length) await apply(pool.objects);
   hub.forget();
   const queuedAt = Date.now();
@@ -52,12 +61,7 @@ async function time(namespace: Namespace, pool: Pool, workflow: Workflow): Promi
 
 /** Starts two empty caches, and gives a pool that has them. */
 async function cachedPool(namespace: Namespace): Promise<Pool> {
-  const chart = Testing.chart();
-  const place = { namespace: namespace.name, createNamespace: false };
-  const registryCache = new RegistryCache(chart, 'Hub', { ...place, storageSize: '10Gi' });
-  await addWorkVolume();
-  await apply(Testing.synth(chart));
-  await kubectl(['rollout', 'status', '-n', namespace.name, 'deployment/hub']);
+  const { registryCache } = await startRegistryCache(namespace);
   const builds = await new TestBuildCache(namespace, { registryCache }).start();
   return scaleSet(namespace, { containerMode, registryCache, buildCache: builds.construct });
 }

@@ -10,6 +10,11 @@ import { BUILD } from '../test/node/machine/root';
 import { nodeFile } from '../test/node/support/cluster';
 import { OutsideRegistry } from '../test/node/support/outside';
 
+export interface Workload extends Workflow {
+  /** Gives Docker the containerd image store, in every pod. */
+  hasNewStore?: boolean;
+}
+
 /** Publishes BusyBox with layers of random files, which weigh the same on the wire and on disk. */
 function publish({ pushes }: OutsideRegistry, name: string, megabytes: number[], config: object): void {
   const tars = [readFileSync(join(BUILD, 'layers/busybox.tar')), ...megabytes.map(randomLayer)];
@@ -71,8 +76,11 @@ export const WITH_SERVICE: Workflow = {
   steps: ['curl -s --retry 50 --retry-connrefused localhost:8000/layer-0/0 | wc -c'],
 };
 
+/** The image of `buildAndPush`, which here passes through the job's own Docker. */
+const BUILD_THEN_PUSH = { steps: [ONE_STAGE, 'docker build -t shop/app .', 'docker push shop/app'] };
+
 /** Jobs of other shapes, to which nothing was tuned. */
-export const OTHER_JOBS: Record<string, Workflow> = {
+export const OTHER_JOBS: Record<string, Workload> = {
   'two stages: build, run, push': {
     steps: [
       checkOut(
@@ -89,6 +97,6 @@ export const OTHER_JOBS: Record<string, Workflow> = {
     services: { database: 'bench/database' },
     steps: ['(ulimit -t 5; while :; do :; done) || curl -sf database:8000/layer-0/0 | wc -c'],
   },
-  // The image of `buildAndPush`, which here passes through the job's own Docker.
-  'build, then push': { steps: [ONE_STAGE, 'docker build -t shop/app .', 'docker push shop/app'] },
+  'build, then push': BUILD_THEN_PUSH,
+  'build, then push, with the image store of Docker 29': { ...BUILD_THEN_PUSH, hasNewStore: true },
 };
