@@ -51,7 +51,7 @@ export function printRatio(results: Partial<Record<string, Result>>, one: string
   if (a && b) console.log(`${(a.cpuSeconds / b.cpuSeconds).toFixed(2).padStart(6)}  ${one} / ${other}`);
 }
 
-function run(command: string[], { statuses = [0], env }: MeasureOptions): Result {
+export function run(command: string[], { statuses = [0], env }: Omit<MeasureOptions, 'rounds'>): Result {
   const report = join(SCRATCH, 'time');
   const output = openSync(join(SCRATCH, 'output'), 'w');
   const args = ['-qo', report, '-f', '%U %S %e %M', ...command];

@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { conforming } from './conforming';
+import { fixForCode, isCode } from '../rules/codes';
 import { DNS_LABEL } from '../rules/formats';
 import { redact } from '../rules/redact';
 
@@ -17,14 +18,18 @@ export function addClusterCommands(program: Command): void {
     .action(redacting(async (options) => (await import('./cluster/doctor.js')).doctor(options)));
 
   clusterCommand(program, 'plan')
-    .description('say what applying the manifests would do to pools and jobs; exits 1 if it is unsafe')
+    .description('say what applying the manifests would do to pools and jobs; exits 1 if apply would refuse')
     .argument('<DIR>', 'the output of cdk8s synth')
     .addOption(
       new Option('--from <OLD_DIR>', 'compare with an earlier output, and not with the cluster').conflicts([
         'kubeconfig',
         'context',
+        'name',
       ]),
     )
+    .option('--name <NAME>', "the name that apply is given, if the folder's objects do not show it", LABEL)
+    .option('--adopt', 'plan as for apply --adopt')
+    .addOption(allowOption())
     .addOption(
       new Option('--format <FORMAT>', 'how to print the plan').choices(['text', 'markdown', 'json']).default('text'),
     )
@@ -35,6 +40,7 @@ export function addClusterCommands(program: Command): void {
     .argument('<DIR>', 'the output of cdk8s synth')
     .option('--dry-run', 'show the plan and the steps, and check everything, but change nothing')
     .option('--adopt', "take over objects of the same name that are someone else's")
+    .addOption(allowOption())
     .option('--wait', "end when every pool can take a job, or else with doctor's findings")
     .option('--name <NAME>', 'record what is applied under this name, for --prune', LABEL)
     .option('--prune', 'delete what was applied under the name and is no longer in the manifests')
@@ -49,6 +55,7 @@ export function addClusterCommands(program: Command): void {
     .argument('<DIR>', 'the output of cdk8s synth')
     .option('--dry-run', 'show the plan, but delete nothing')
     .option('-y, --yes', 'do not ask')
+    .addOption(allowOption())
     .option('--pool <NAME>', 'delete only this pool, and what belongs to it alone; NAMESPACE/NAME if it is ambiguous')
     .action(redacting(async (directory, options) => (await import('./cluster/delete.js')).remove(directory, options)));
 
@@ -59,6 +66,15 @@ export function addClusterCommands(program: Command): void {
     .option('--dry-run', 'show which pods would be replaced')
     .option('--github-api-url <URL>', "GitHub's REST API, if not the one that the operator uses")
     .action(redacting(async (pool, options) => (await import('./cluster/roll.js')).rollPool(pool, options)));
+}
+
+function allowOption(): Option {
+  return new Option('--allow <CODE>', 'accept the findings of this code; may be repeated').argParser(
+    (code, earlier: string[] | undefined) => {
+      if (!isCode(code)) throw new InvalidArgumentError(`No finding has this code; ${fixForCode(code)}`);
+      return [...(earlier ?? []), code];
+    },
+  );
 }
 
 /** An error may quote a manifest, the cluster or GitHub. */

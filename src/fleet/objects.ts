@@ -1,5 +1,5 @@
-import type { PodSpec } from '../k8s';
 import { someOf, unique } from './collections';
+import { type PodSpec } from '../k8s';
 import { isMapping, Mapping, setKey } from '../manifests/values';
 import { groupOf } from '../upstream';
 
@@ -20,6 +20,15 @@ export interface OwnerReference {
   readonly controller?: boolean;
 }
 
+/** The fields of a live object that one program has written, and when it last changed one. */
+export interface ManagedFields {
+  readonly manager?: string;
+  readonly operation?: string;
+  readonly subresource?: string;
+  readonly time?: string;
+  readonly fieldsV1?: any;
+}
+
 /** An object from a manifest or from the cluster. Its body stays untyped: any tool and version may have written it. */
 export interface KubeObject {
   readonly apiVersion: string;
@@ -29,11 +38,12 @@ export interface KubeObject {
     readonly namespace?: string;
     readonly generation?: number;
     readonly uid?: string;
+    readonly resourceVersion?: string;
     readonly labels?: Labels;
     readonly annotations?: Labels;
     readonly finalizers?: readonly string[];
     readonly ownerReferences?: readonly OwnerReference[];
-    readonly managedFields?: readonly { manager?: string; operation?: string; subresource?: string; fieldsV1?: any }[];
+    readonly managedFields?: readonly ManagedFields[];
     readonly creationTimestamp?: string;
     readonly deletionTimestamp?: string;
   };

@@ -1,8 +1,10 @@
-import { KubeObject } from './objects';
+import { KubeObject, ManagedFields } from './objects';
 import { isMapping } from '../manifests/values';
 
 export const MANAGED_BY = 'app.kubernetes.io/managed-by';
 export const LIBRARY = 'cdk8s-actions-runners';
+/** `Kind/namespace/name` of the pool that an object in another namespace belongs to. */
+export const POOL_ANNOTATION = 'cdk8s-actions-runners/pool';
 export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 /** Tells what `apply` wrote from what kubectl wrote for others. Flux takes over from any manager named `kubectl…`. */
 export const FIELD_MANAGER = 'kubectl-actions-runners';
@@ -41,6 +43,27 @@ export function writersOfLabel({ metadata }: KubeObject, key: string): string[] 
     ({ fieldsV1 }) => fieldsV1?.['f:metadata']?.['f:labels']?.[`f:${key}`],
   );
   return entries?.flatMap(({ manager }) => manager ?? []) ?? [];
+}
+
+export function writesOfAnnotation({ metadata }: KubeObject, key: string): ManagedFields[] {
+  return (
+    metadata.managedFields?.filter(({ fieldsV1 }) => fieldsV1?.['f:metadata']?.['f:annotations']?.[`f:${key}`]) ?? []
+  );
+}
+
+/** The fields that Flux, Argo CD or Pulumi applied on the server. Others apply there too, but set no labels. */
+export function appliesOnServer({ metadata }: KubeObject): ManagedFields[] {
+  return (
+    metadata.managedFields?.filter(
+      ({ operation, fieldsV1 }) => operation === 'Apply' && fieldsV1?.['f:metadata']?.['f:labels'],
+    ) ?? []
+  );
+}
+
+/** The applies, on the client or the server, by which a tool other than `actions-runners apply` holds a live object. */
+export function appliesByOthers(object: KubeObject): ManagedFields[] {
+  const applies = [...writesOfAnnotation(object, LAST_APPLIED), ...appliesOnServer(object)];
+  return applies.filter(({ manager }) => manager !== FIELD_MANAGER);
 }
 
 /** Which of `actions-runners apply` and `kubectl apply` have written a live object. */

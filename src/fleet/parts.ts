@@ -5,7 +5,7 @@ import { roleOf } from './grants';
 import * as kinds from './kinds';
 import { needsOf } from './needs';
 import { identityOf, isA, KubeObject, ObjectType, reference } from './objects';
-import { isFromLibrary, labelOf } from './owners';
+import { isFromLibrary, labelOf, POOL_ANNOTATION } from './owners';
 import { usersOf } from './uses';
 import { GARO_POOL_LABEL } from '../upstream/garo';
 import { POOL_NAME_LABEL, POOL_NAMESPACE_LABEL } from '../upstream/scale-set';
@@ -68,6 +68,9 @@ function servedBy(object: KubeObject, made: (wanted: KubeObject[]) => KubeObject
   if (isA(object, kinds.AUTOSCALER)) return identityOf(kinds.scaleTargetOf(object));
   if (labelOf(object, POOL_NAME_LABEL)) return labelledPoolOf(object);
   if (!isFromLibrary(object)) return undefined;
+  const [poolKind, poolNamespace, poolName] = metadata.annotations?.[POOL_ANNOTATION]?.split('/') ?? [];
+  const poolType = kinds.POOL_KINDS.find((one) => one.kind === poolKind);
+  if (poolType) return named(poolType, poolName, poolNamespace);
   if (isExternalSecret(object)) return identityOf(targetOf(object));
   if (isA(object, kinds.ROLE_BINDING) && subjects?.length === 1) {
     return named({ apiVersion: 'v1', kind: subjects[0].kind }, subjects[0].name, subjects[0].namespace);

@@ -3,11 +3,9 @@ import { Api } from './support/api';
 import { createAll } from './support/helm-fleet';
 import { garoPool, openCrd, runnerDeployment, secret } from './support/objects';
 import { asReleased } from './support/released';
-import { cli, paste, succeed, withManifests } from './support/run';
+import { cli, paste, planAgainstCluster, succeed, withManifests } from './support/run';
 import { shimKubectl } from './support/shim';
 import { ContainerMode, GitHubAuth, GitHubScope, RunnerScaleSet, ScaleSetController } from '../../src';
-import { checkPods } from '../../src/cluster/change/trials/pods';
-import { Cluster } from '../../src/cluster/client/cluster';
 import * as kinds from '../../src/fleet/kinds';
 import { reference } from '../../src/fleet/objects';
 import { eventually, useControlPlane } from '../support/control-plane';
@@ -82,13 +80,13 @@ describeWith(['cluster'], 'apply and delete', () => {
 
     test('otherwise takes the right away, stops nothing, and lets other pools wait', async () => {
       const { stderr } = await apply(at('0.14.2', 'ours').all);
-      expect(stderr).toMatch(/warning: .* up\/theirs \(0.13.1\)[^]*may not delete pools\n.*Apply the controllers/);
+      expect(stderr).toMatch(/warning: \[version-waiting\] .* up\/theirs: [^]*may not delete pools\n.*Apply the controllers/);
       expect(stderr).not.toContain('Stop');
     });
 
     test('after which a pool of any version applies', async () => {
       expect((await apply(at('0.12.1', 'theirs').pools)).stderr).toContain(
-        'leaves alone AutoscalingRunnerSet up/theirs',
+        '[version-waiting] AutoscalingRunnerSet up/theirs',
       );
     });
   });
@@ -99,7 +97,7 @@ describeWith(['cluster'], 'apply and delete', () => {
     beforeAll(() => void cluster.apply(old.all));
 
     test('a second pool is refused, in another namespace too', async () => {
-      expect(await refusal(twin.all)).toMatch(/one\/old, AutoscalingRunnerSet two\/renamed would share .* name: 'old'/);
+      expect(await refusal(twin.all)).toMatch(/one\/old, AutoscalingRunnerSet two\/renamed: They share .* name: 'old'/);
     });
 
     test('an edit of the runner group is refused', async () => {
@@ -133,20 +131,17 @@ describeWith(['cluster'], 'apply and delete', () => {
       value: 1,
     };
 
-    async function verdictOn(objects: any[], kubeconfig = cluster.kubeconfig) {
-      const verdict = { problems: [], warnings: [] };
-      await checkPods(await Cluster.connect({ kubeconfig, timeout: 120 }), objects, verdict);
-      return verdict;
+    async function verdictOn(objects: any[], KUBECONFIG = cluster.kubeconfig) {
+      const { unsafe, notes } = await planAgainstCluster({ ...cluster.env, KUBECONFIG }, folderOf(objects));
+      const problems = unsafe.filter(({ code }) => code === 'pod-refused').map(({ problem }) => problem);
+      return { problems, warnings: notes.filter((note) => note.includes('pods of')) };
     }
-    const path = process.env.PATH;
     beforeAll(async () => {
-      process.env.PATH = cluster.env.PATH;
       cluster.apply(withLevel(inBase({}).platform, 'baseline'));
       // No controller manager runs here to make it, and a dry run needs some account.
       await api.create(reference(kinds.SERVICE_ACCOUNT, 'default', 'base'));
       await api.create(secret('github', 'base', { token: 'ghp_a' }));
     });
-    afterAll(() => void (process.env.PATH = path));
 
     test('of each controller and each role are judged before any change', async () => {
       const messages = await refusal([
@@ -168,32 +163,24 @@ describeWith(['cluster'], 'apply and delete', () => {
         }),
       ]);
       for (const problem of [
-        /runner pods of AutoscalingRunnerSet base\/docker: violates PodSecurity/,
-        /listener pods of AutoscalingRunnerSet base\/listens: no PriorityClass with name absent/,
-        /job pods of AutoscalingRunnerSet base\/hooks: .*RuntimeClass "gvisor" not found/,
-        /RunnerDeployment base\/legacy: violates PodSecurity .*"docker"/,
-        /RunnerSet base\/set: violates PodSecurity .*"runner"/,
-        /GithubActionRunner base\/garo: violates PodSecurity .*hostPID/,
+        /\[pod-security\] AutoscalingRunnerSet base\/docker: Its runner pods/,
+        /PriorityClass absent: .* needed by AutoscalingRunnerSet base\/listens/,
+        /RuntimeClass gvisor: .* needed by AutoscalingRunnerSet base\/hooks/,
+        /\[pod-security\] RunnerDeployment base\/legacy: .*\[docker\]/,
+        /\[pod-security\] RunnerSet base\/set: .*\[runner\]/,
+        /\[pod-security\] GithubActionRunner base\/garo: .*hostPID/,
       ]) {
         expect(messages).toMatch(problem);
       }
-      expect(messages).not.toMatch(/refuse .*good/);
+      expect(messages).not.toMatch(/- .*good/);
     });
 
-    test('in a namespace that the folder brings: a missing class stops everything, Pod Security the pools', async () => {
+    test('in a namespace that the folder brings: a missing class and Pod Security stop everything', async () => {
       const urgent = template({ priorityClassName: 'ci' });
-      expect(await refusal(fleet('new', { a: urgent }).all)).toContain('no PriorityClass with name ci');
+      expect(await refusal(fleet('new', { a: urgent }).all)).toContain('PriorityClass ci: It does not exist');
 
       const { all } = fleet('new', { a: { ...urgent, containerMode: ContainerMode.dind() } });
-      const { status, stderr } = await cli(cluster.env, [
-        'apply',
-        folderOf([priorityClass, ...withLevel(all, 'baseline')]),
-      ]);
-      expect({ status, stderr }).toEqual({
-        status: 1,
-        stderr: expect.stringMatching(/no pool was applied[^]*PodSecurity/),
-      });
-      expect(await api.list(kinds.SCALE_SET, 'new')).toEqual([]);
+      expect(await refusal([priorityClass, ...withLevel(all, 'baseline')])).toContain('[pod-security]');
 
       await apply([priorityClass, ...withLevel(all, 'privileged')]);
       expect(await api.list(kinds.SCALE_SET, 'new')).toHaveLength(1);
@@ -222,6 +209,13 @@ describeWith(['cluster'], 'apply and delete', () => {
       ]);
     });
 
+    test('in a new namespace, that policy is met once the namespace is there, and before any pool is', async () => {
+      const { all } = fleet('later', { a: { image: 'i-277' } });
+      const { status, stderr } = await cli(cluster.env, ['apply', folderOf(all)]);
+      expect({ status, stderr }).toEqual({ status: 1, stderr: expect.stringMatching(/no pool was applied[^]*not that image/) });
+      expect(await api.list(kinds.SCALE_SET, 'later')).toEqual([]);
+    });
+
     test('a full quota, and a user who may not create pods, get a warning', async () => {
       const hard = { pods: '1' };
       const quota = { apiVersion: 'v1', kind: 'ResourceQuota', metadata: { name: 'full', namespace: 'base' } };
@@ -229,13 +223,13 @@ describeWith(['cluster'], 'apply and delete', () => {
       const pools = [garoPool('a', 'base')];
       expect(await verdictOn(pools)).toEqual({
         problems: [],
-        warnings: [expect.stringContaining('a quota has no room')],
+        warnings: [expect.stringContaining('A quota has no room')],
       });
 
       const { status } = await api.post(reference(kinds.SERVICE_ACCOUNT, 'default', 'default'), 'token', { spec: {} });
       expect(await verdictOn(pools, cluster.kubeconfigFor(status.token))).toEqual({
         problems: [],
-        warnings: [expect.stringContaining('you may not create pods in namespace base')],
+        warnings: [expect.stringContaining('You may not create pods in namespace base')],
       });
     });
   });

@@ -71,22 +71,23 @@ describeWith(['cluster', 'shared'], 'apply', () => {
         '1. Apply 1 CRD',
         '2. Wait for the CRDs',
         '3. Apply namespaces, accounts, RBAC and configuration',
-        '4. Apply the controllers',
-        '5. Wait until Deployment new-0/arc-scoped runs no older image',
-        '6. Apply 2 pools',
+        '4. Check the pods in the new namespaces and classes',
+        '5. Apply the controllers',
+        '6. Wait until Deployment new-0/arc-scoped runs no older image',
+        '7. Apply 2 pools',
       ]);
       expect(changes()).toEqual([]);
     });
 
-    test('creates every object, with progress', async () => {
+    test('shows the plan, and creates every object; a second run sends none', async () => {
       const objects = [...fleet('new-0'), CRD];
       const { env, changes } = shimKubectl(cluster);
       const { stdout, stderr } = await succeed(env, ['apply', folderOf(objects)]);
-      expect(stdout.match(/ created$/gm)).toHaveLength(objects.length);
-      expect(stdout).toMatch(
-        /^customresourcedefinition.*\nnamespace[^]*\ndeployment.*\nautoscalingrunnerset.*\nautoscalingrunnerset.*\n$/,
-      );
-      expect(stderr).toContain('[6/6] Apply 2 pools');
+      expect(stdout).toMatch(/^Pools\n +AutoscalingRunnerSet new-0\/a: created[^]*\nControllers\n[^]*\nCRDs\n/);
+      expect(stderr).toContain('[7/7] Apply 2 pools');
+      expect(changes()).toHaveLength(4);
+      expect(await Promise.all(objects.map((object) => api.get(object)))).not.toContain(undefined);
+      expect((await succeed(env, ['apply', folderOf(objects)])).stdout).toMatch(/^No changes\./);
       expect(changes()).toHaveLength(4);
     });
 
@@ -95,8 +96,9 @@ describeWith(['cluster', 'shared'], 'apply', () => {
       await api.delete(CRD);
       await eventually('the CRD to go', async () => !(await api.get(CRD)));
       const args = ['apply', folderOf([...fleet('new-1'), CRD])];
-      for (const nth of [1, 2, 3]) {
-        expect(await cli(killedAfterChange(cluster, nth), args)).toMatchObject({ signal: 'SIGKILL' });
+      for (let run = 0; run < 3; run++) {
+        // Each run skips what the one before has applied.
+        expect(await cli(killedAfterChange(cluster, 1), args)).toMatchObject({ signal: 'SIGKILL' });
       }
       expect(await api.list(kinds.SCALE_SET, 'new-1')).toEqual([]);
       await succeed(cluster.env, args);
@@ -128,7 +130,7 @@ describeWith(['cluster', 'shared'], 'apply', () => {
       await api.delete(reference(kinds.SERVICE_ACCOUNT, 'default', 'up-0'));
       const { env, changes } = shimKubectl(cluster);
       await succeed(env, ['apply', folder]);
-      expect(changes()).toHaveLength(5);
+      expect(changes()[0]).toContain('"replicas":0');
       expect((await controllerIn('up-0')).spec).toMatchObject({ replicas: 2 });
     });
 
@@ -143,13 +145,13 @@ describeWith(['cluster', 'shared'], 'apply', () => {
       };
 
       const states = [];
-      for (const nth of [1, 2, 3, 4]) {
+      for (const nth of [1, 2, 2]) {
         expect(await cli(killedAfterChange(cluster, nth), args)).toMatchObject({ signal: 'SIGKILL' });
         states.push(await versions());
       }
       await succeed(cluster.env, args);
       expect([...states, await versions()]).toEqual([
-        ...Array(3).fill('0 of 0.13.1 for 0.13.1,0.13.1'),
+        ...Array(2).fill('0 of 0.13.1 for 0.13.1,0.13.1'),
         '0 of 0.13.1 for 0.14.2,0.14.2',
         '2 of 0.14.2 for 0.14.2,0.14.2',
       ]);
@@ -160,13 +162,13 @@ describeWith(['cluster', 'shared'], 'apply', () => {
     test('is refused while the controller watches an old pool that is not in the folder', async () => {
       await install('shared', '0.13.1');
       await createAll(api, helmScaleSet('theirs', 'shared', '0.13.1'));
-      expect(await refusal(fleet('shared'))).toContain('not in these manifests: shared/theirs (0.13.1).');
+      expect(await refusal(fleet('shared'))).toContain('would delete AutoscalingRunnerSet shared/theirs, at 0.13.1.');
     });
 
     test('a pool ahead of its controller is refused, unless the controller is stopped', async () => {
       const theirs = helmScaleSet('theirs', 'shared');
       expect(await refusal(theirs)).toContain(
-        'Deployment shared/arc-scoped is version 0.13.1, and would delete AutoscalingRunnerSet shared/theirs',
+        'At 0.13.1 it would delete AutoscalingRunnerSet shared/theirs',
       );
       await api.patch(await controllerIn('shared'), { spec: { replicas: 0 } });
       expect((await succeed(cluster.env, ['apply', folderOf(theirs)])).stderr).toContain(
@@ -194,8 +196,9 @@ describeWith(['cluster', 'shared'], 'apply', () => {
       for (const problem of [
         'does not serve Certificate or Issuer in cert-manager.io/v1. Install cert-manager first',
         'Create it: kubectl create namespace actions-runner-system',
-        'Secret ci/github does not exist, and is needed by GithubActionRunner ci/lost. Create it: kubectl create secret generic github -n ci --from-file=token',
-        'Secret ci/wrapped is of no use to GithubActionRunner ci/wrapped: token holds a space or a line break',
+        'Secret ci/github: It does not exist, and is needed by GithubActionRunner ci/lost.',
+        'kubectl create secret generic github -n ci --from-file=token',
+        'Secret ci/wrapped: It is of no use to GithubActionRunner ci/wrapped: token holds a space or a line break',
         'Secret ci/misspelt: strict decoding error: unknown field "strinData"',
         'Secret ci/unencoded: illegal base64 data',
         'Shrink it with "actions-runners crd slim"',

@@ -48,7 +48,7 @@ describeWith(['cluster'], 'apply --prune, and delete --pool', () => {
     const lasting = [openCrd(kinds.RUNNER_SET), reference(kinds.NAMESPACE, 'spare')];
     const first = scaleSets({ gone: {}, office: { minRunnersSchedule: officeHours(['Mon'], ['Sat']) } });
     const second = scaleSets({ office: { minRunnersSchedule: officeHours(['Mon']) } });
-    const dropped = without(first, second);
+    const [dropped, windows] = [false, true].map((isJob) => without(first, second).filter(({ kind }) => (kind === 'CronJob') === isJob));
 
     test('the marks change no label or spec, and kubectl sees no drift', async () => {
       await apply('shop', [...lasting, ...first]);
@@ -62,16 +62,18 @@ describeWith(['cluster'], 'apply --prune, and delete --pool', () => {
       expect(cluster.tryKubectl(['diff', '-f', '-'], first)).toMatchObject({ status: 0, stdout: '' });
     });
 
-    test('without --prune nothing goes, and plan still knows what would', async () => {
+    test('without --prune only the schedule goes, and plan still knows what else would', async () => {
       expect((await apply('shop', second)).stderr).toContain('--prune deletes them');
+      expect(windows).toHaveLength(2);
+      expect(await existing([...dropped, ...windows])).toEqual(titles(dropped));
       const plan = await planAgainstCluster(cluster.env, folderOf(second));
-      expect(plan).toMatchObject({ objects: [], pools: [{ effect: 'update' }, { name: 'gone', effect: 'delete' }] });
+      expect(plan).toMatchObject({ objects: [], pools: [{ effect: 'none' }, { name: 'gone', effect: 'delete' }] });
     });
 
     test('it shows what it will prune, and changes nothing unless the answer is yes', async () => {
       const { env, changes } = shimKubectl(cluster);
       const { status, stdout, stderr } = await cli(env, applying('shop', second, '--prune'), 'no\n');
-      expect(stdout.match(/(?<=^ +)\S.*/gm)!.sort()).toEqual(titles(dropped).sort());
+      expect(stdout.match(/(?<=^ {5})\S.*/gm)!.sort()).toEqual(titles(dropped).sort());
       expect(stderr).toMatch(/delete these from context test\? .*\nerror: nothing was changed/);
       expect({ status, changes: changes() }).toEqual({ status: 1, changes: [] });
       expect(await cli(env, ['apply', folderOf(second), '--prune'])).toMatchObject({ status: 2 });
@@ -89,7 +91,6 @@ describeWith(['cluster'], 'apply --prune, and delete --pool', () => {
 
       await api.patch(pool, { metadata: { finalizers: null } });
       await prune('shop', second);
-      expect(dropped.map(({ kind }) => kind)).toContain('CronJob');
       expect((await existing([...first, ...lasting])).sort()).toEqual(titles([...second, ...lasting]).sort());
     });
 
@@ -165,8 +166,8 @@ describeWith(['cluster'], 'apply --prune, and delete --pool', () => {
       const [, working] = pods.map(({ metadata }) => github.add('orgs/acme', metadata.name));
       working.busy = true;
 
-      const args = applying('garo', second, '--prune', '--yes', '--timeout=2s');
-      expect((await cli(env, args)).stderr).toContain('waiting for the operator to unregister the runners');
+      const args = applying('garo', second, '--prune', '--yes');
+      expect((await cli(env, [...args, '--timeout=1s'])).stderr).toContain('waiting for the operator to unregister the runners');
       expect(await existing([pool, ...pods])).toEqual(titles([pool, pods[1]]));
       working.busy = false;
       await succeed(env, args);

@@ -14,13 +14,13 @@ const TRANSPILE = ['--outdir=lib', '--format=cjs', '--platform=node', '--loader:
 export const tool = (name: string) => join(ROOT, 'node_modules', '.bin', name);
 
 /** Builds a release from this repository's history, with today's dependencies. */
-export async function buildRelease(commit: string, directory: string) {
+export async function buildRelease(commit: string, directory: string, { checksTypes = commit === RELEASED } = {}) {
   const archive = spawnSync('git', ['archive', commit], { cwd: ROOT, maxBuffer: Infinity });
   if (archive.status !== 0) throw new Error(`this clone lacks commit ${commit}; run git fetch --unshallow`);
   spawnSync('tar', ['-x', '-C', directory], { input: archive.stdout });
   symlinkSync(join(ROOT, 'node_modules'), join(directory, 'node_modules'));
   // Only the last release's API is compared, so the others need no type check.
-  if (commit === RELEASED) await run(directory, tool('jsii'), ['--silence-warnings=reserved-word']);
+  if (checksTypes) await run(directory, tool('jsii'), ['--silence-warnings=reserved-word']);
   else await run(directory, tool('esbuild'), ['src/**/*.ts', 'src/**/*.json', ...TRANSPILE]);
 }
 

@@ -1,33 +1,28 @@
-import { report } from './output';
-import { confirm, printTeardown } from './removal';
-import { place, readBundle } from '../../cluster/change/manifests';
-import { poolWithParts } from '../../cluster/change/removal/one-pool';
-import { planTeardown } from '../../cluster/change/removal/plan';
+import { connectWith } from './connect';
+import { printSteps, report } from './output';
+import { confirm, printKept } from './removal';
+import { deletionOf } from '../../cluster/change/deletion';
+import { Acceptance, lineOf, refuseOnErrors } from '../../cluster/change/findings';
+import { checkingAgain } from '../../cluster/change/removal';
 import { runSteps } from '../../cluster/change/step';
-import { Cluster } from '../../cluster/client/cluster';
 import { ClusterOptions } from '../../cluster/client/kubectl';
+import { isError } from '../../rules/change';
 
-export async function remove(
-  directory: string,
-  options: ClusterOptions & { dryRun?: boolean; yes?: boolean; pool?: string },
-): Promise<void> {
-  const manifests = readBundle(directory, report);
-  const cluster = await Cluster.connect(options);
-  const context = await cluster.contextName();
-  const objects = await place(cluster, manifests, report);
-  const teardown = await planTeardown(
-    cluster,
-    options.pool ? poolWithParts(objects, options.pool) : objects,
-    context,
-    report,
-  );
-  const { steps, kept } = teardown;
-  printTeardown(teardown);
+type Options = ClusterOptions & Acceptance & { dryRun?: boolean; yes?: boolean; pool?: string };
+
+export async function remove(directory: string, options: Options): Promise<void> {
+  const { cluster, manifests, context } = await connectWith(directory, options);
+  const deletion = await deletionOf(cluster, manifests, { ...options, report });
+  const { findings, steps, deleted, kept } = deletion;
+  for (const warning of findings.filter((finding) => !isError(finding))) report(`warning: ${lineOf(warning)}`);
+  refuseOnErrors(findings, `nothing was deleted from ${context}`);
+  printSteps(steps);
+  printKept(deletion);
   if (options.dryRun) return report(`Dry run: nothing was deleted from ${context}.`);
 
   if (steps.length && options.yes) report(`Deleting from ${context}`);
   else if (steps.length) await confirm(`Delete these from ${context}?`, 'nothing was deleted');
-  await runSteps(steps, report);
+  await runSteps([...(options.yes ? [] : checkingAgain(cluster, deleted)), ...steps], report);
   const errors = kept.flatMap(({ error }) => error ?? []);
   if (errors.length) throw new Error(errors.join('\n'));
   report(steps.length ? 'Deleted.' : 'Nothing to delete.');

@@ -99,7 +99,10 @@ export function asText(plan: Plan): string {
   const lines = [
     ...section(
       'Unsafe',
-      plan.unsafe.flatMap(({ problem, safeWay }) => [`  ${problem}`, `    Safe way: ${safeWay}`]),
+      plan.unsafe.flatMap(({ code: id, problem, safeWay }) => [
+        `  [${id}] ${problem}`,
+        ...(safeWay ? [`    Safe way: ${safeWay}`] : []),
+      ]),
     ),
     ...section('Pools', shown(plan.pools).flatMap(block)),
     ...section('Controllers', shown(plan.controllers).flatMap(block)),
@@ -154,7 +157,12 @@ export function asMarkdown(plan: Plan): string {
   };
   return [
     `### Runner plan${plan.unsafe.length ? `: ${count(plan.unsafe.length, 'unsafe change')}` : ''}`,
-    ...list(plan.unsafe.map(({ problem, safeWay }) => `**Unsafe:** ${prose(problem)} **Safe way:** ${prose(safeWay)}`)),
+    ...list(
+      plan.unsafe.map(
+        ({ code: id, problem, safeWay }) =>
+          `**Unsafe:** ${prose(problem)} (${code(id)})${safeWay && ` **Safe way:** ${prose(safeWay)}`}`,
+      ),
+    ),
     ...warningsOf(plan).map((warning) => `**Warning:** ${prose(warning)}.`),
     ...rows('Pool', plan.pools),
     ...rows('Controller', plan.controllers),

@@ -1,15 +1,10 @@
 import { createInterface } from 'node:readline';
-import { print, printSteps } from './output';
-import { Teardown } from '../../cluster/change/removal/plan';
+import { print } from './output';
+import { Removal } from '../../cluster/change/removal';
 import { titleOf } from '../../fleet/objects';
 
-export function printKept({ kept }: Teardown): void {
+export function printKept({ kept }: Removal): void {
   for (const { reason, objects } of kept) print([`Keep (${reason})`, ...objects.map(titleOf)].join('\n     '));
-}
-
-export function printTeardown(teardown: Teardown): void {
-  printSteps(teardown.steps);
-  printKept(teardown);
 }
 
 /** Throws `outcome` unless the answer is yes. */

@@ -58,7 +58,9 @@ export async function place(cluster: Placement, objects: readonly KubeObject[], 
     const namespace = namespaced
       ? object.metadata.namespace || (fallback ??= await cluster.defaultNamespace())
       : undefined;
-    const copy = { ...object, metadata: { ...object.metadata, namespace } };
+    // Helm writes `annotations: null` for none.
+    const stated = Object.entries(object.metadata).filter(([, value]) => value !== null);
+    const copy = { ...object, metadata: { ...Object.fromEntries(stated), namespace } } as KubeObject;
     const earlier = placed.get(identityOf(copy));
     files.set(copy, files.get(object) ?? '');
     const merged = earlier ? reconcile(earlier, copy, report) : copy;

@@ -1,5 +1,5 @@
 import { Cluster } from './cluster';
-import { groupBy, someOf, unique } from '../../fleet/collections';
+import { groupBy } from '../../fleet/collections';
 import { resourceOf } from '../../fleet/kinds';
 import { groupOf, KubeObject } from '../../fleet/objects';
 import { Kind } from '../../upstream';
@@ -21,8 +21,8 @@ export async function accessTo(cluster: Cluster, verb: string, objects: readonly
   });
 }
 
-/** Asks the API server, and gives a sentence for each right that the user lacks. */
-export async function missingRights(cluster: Cluster, wanted: readonly Access[]): Promise<string[]> {
+/** Asks the API server, and gives the requests that it would deny the user. */
+export async function denied(cluster: Cluster, wanted: readonly Access[]): Promise<Access[]> {
   // Most users have a right for every name, so a large fleet takes few questions.
   const keyOf = ({ verb, kind, namespace }: Access): string => `${verb} ${resourceOf(kind)} ${namespace}`;
   const groups = [...groupBy(wanted, keyOf).values()];
@@ -30,11 +30,7 @@ export async function missingRights(cluster: Cluster, wanted: readonly Access[])
   const isAllowed = await review(cluster, forAnyName);
   const doubtful = groups.filter((_, index) => !isAllowed[index]).flat();
   const isAllowedByName = await review(cluster, doubtful);
-  const denied = doubtful.filter((_, index) => !isAllowedByName[index]);
-  return [...groupBy(denied, ({ verb, kind }) => `${verb} ${resourceOf(kind)}`)].map(([right, group]) => {
-    const places = unique(group.map(({ namespace }) => (namespace ? `namespace ${namespace}` : 'the cluster')));
-    return `you may not ${right} in ${someOf(places)}.`;
-  });
+  return doubtful.filter((_, index) => !isAllowedByName[index]);
 }
 
 async function review(cluster: Cluster, requests: readonly Access[]): Promise<boolean[]> {

@@ -103,9 +103,13 @@ export class Cluster {
     return objects.flatMap((object) => live.get(identityOf(object)) ?? []);
   }
 
-  /** Client-side apply. Gives kubectl's line for each object. */
-  public async apply(objects: readonly KubeObject[], ...flags: string[]): Promise<string[]> {
-    return (await this.send(['apply', ...flags], objects)).split('\n').filter(Boolean);
+  /** Client-side, unless the flags say otherwise. */
+  public async apply(objects: readonly KubeObject[], ...flags: string[]): Promise<void> {
+    await this.send(['apply', ...flags], objects);
+  }
+
+  public async create(objects: readonly KubeObject[]): Promise<void> {
+    await this.send(['create'], objects);
   }
 
   /** Why the server would refuse to create the objects. As for a controller, it drops unknown fields. */
@@ -134,8 +138,15 @@ export class Cluster {
   }
 
   /** Passes over objects that have gone. */
-  public async merge(objects: readonly KubeObject[], patch: object): Promise<void> {
-    await this.send(['patch', '--type=merge', '-p', JSON.stringify(patch)], objects.map(referenceTo)).catch((error) => {
+  public async merge(objects: readonly KubeObject[], patch: object, manager?: string): Promise<void> {
+    const args = [
+      'patch',
+      '--type=merge',
+      '-p',
+      JSON.stringify(patch),
+      ...(manager ? [`--field-manager=${manager}`] : []),
+    ];
+    await this.send(args, objects.map(referenceTo)).catch((error) => {
       if (!isRefusal(error, 'not-found')) throw error;
     });
   }

@@ -5,6 +5,7 @@ import { explainFailure } from './refusals';
 import { KubeObject } from '../../fleet/objects';
 import { FIELD_MANAGER } from '../../fleet/owners';
 import { toJson } from '../../manifests/write';
+import { shellLine } from '../../rules/shell';
 
 export interface ClusterOptions {
   readonly kubeconfig?: string;
@@ -23,6 +24,8 @@ export interface RunOptions {
 
 const PROCESSES_AT_ONCE = 8;
 const LEAST_PATIENCE_SECONDS = 5;
+/** On a busy machine, kubectl can need this long to load the cluster's schemas. */
+const SECONDS_FOR_WORK = 30;
 
 /** The user's own kubectl, so that their kubeconfig, credential plugins and proxies all apply. */
 export class Kubectl {
@@ -53,13 +56,11 @@ export class Kubectl {
   }
 
   /** A kubectl command to paste into a shell, aimed at the same cluster. */
-  public command(...args: readonly string[]): string {
-    return shellLine('kubectl', ...this.flags, ...args);
-  }
+  public readonly command = (...args: readonly string[]): string => shellLine('kubectl', ...this.flags, ...args);
 
   private async start(
     args: readonly string[],
-    { objects, timeout = this.patience, isStream }: RunOptions,
+    { objects, timeout = Math.max(this.patience, SECONDS_FOR_WORK), isStream }: RunOptions,
   ): Promise<string> {
     const manager = args[0] === 'apply' ? [`--field-manager=${FIELD_MANAGER}`] : [];
     // The limit is ours because --request-timeout makes kubectl ignore the service account of a pod that it runs in.
@@ -91,8 +92,4 @@ export class Kubectl {
     if (status !== 0) throw explainFailure(stderr, objects ?? []);
     return stdout;
   }
-}
-
-export function shellLine(...words: readonly string[]): string {
-  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' ');
 }

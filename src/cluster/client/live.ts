@@ -25,6 +25,18 @@ export async function liveObjects(
   return (await Promise.all(lists)).flat();
 }
 
+/** The objects with a label, in all namespaces or, for a user who may not list all, in those of `otherwise` that they may. */
+export async function listLabelled(
+  cluster: Cluster,
+  kind: Kind,
+  labelSelector: string,
+  otherwise: readonly string[],
+): Promise<KubeObject[]> {
+  const list = (namespace?: string): Promise<KubeObject[] | undefined> =>
+    unlessForbidden(cluster.list(kind, { namespace, labelSelector }));
+  return (await list()) ?? (await Promise.all(otherwise.map(list))).flatMap((found) => found ?? []);
+}
+
 /** Where these controllers watch; nothing if one of them watches everywhere. */
 export function watchedBy(controllers: readonly Controller[]): string[] | undefined {
   if (controllers.some(({ watched }) => !watched)) return undefined;

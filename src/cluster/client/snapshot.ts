@@ -10,6 +10,7 @@ export class Snapshot {
   public readonly refused: { type: ObjectType; namespace?: string }[] = [];
   private readonly objects = new Map<string, KubeObject>();
   private readonly seen = new Set<string>();
+  private readonly asked = new Set<string>();
   private readonly unserved = new Set<string>();
   private readonly lists = new Map<string, Promise<boolean>>();
 
@@ -44,27 +45,30 @@ export class Snapshot {
     await Promise.all(unique(namespaces).map((namespace) => this.list(kind, namespace)));
   }
 
-  /** Reads those of the objects that no earlier read has covered. */
+  /** Reads those of the objects that no earlier read has covered, or was refused. */
   public async get(references: readonly KubeObject[]): Promise<void> {
     const wanted = new Map<string, KubeObject>();
     for (const object of references) {
       const { namespace, name } = object.metadata;
-      if (this.sees(object, namespace, name)) continue;
+      if (this.sees(object, namespace, name) || this.asked.has(identityOf(object))) continue;
+      this.asked.add(identityOf(object));
       if (await this.cluster.served(object)) wanted.set(identityOf(object), object);
       else this.seen.add(keyOf(object, namespace, name));
     }
-    await this.getOrSplit([...wanted.values()], [typeKeyOf, ({ metadata }): unknown => metadata.namespace]);
+    await this.getOrSplit([...wanted.values()]);
   }
 
   /** One refusal fails a whole call, so a refused one is repeated for each kind, and then for each namespace. */
-  private async getOrSplit(wanted: KubeObject[], [split, ...finer]: ((one: KubeObject) => unknown)[]): Promise<void> {
+  private async getOrSplit(wanted: KubeObject[]): Promise<void> {
     const found = await unlessForbidden(this.cluster.get(wanted));
     if (found) {
       for (const object of wanted) this.seen.add(keyOf(object, object.metadata.namespace, object.metadata.name));
       return this.add(found);
     }
-    if (!split) return void this.refused.push({ type: wanted[0], namespace: wanted[0].metadata.namespace });
-    await Promise.all([...groupBy(wanted, split).values()].map((group) => this.getOrSplit(group, finer)));
+    const splits = [groupBy(wanted, typeKeyOf), groupBy(wanted, ({ metadata }) => metadata.namespace)];
+    const groups = splits.find(({ size }) => size > 1);
+    if (groups) await Promise.all([...groups.values()].map((group) => this.getOrSplit(group)));
+    else this.refused.push({ type: wanted[0], namespace: wanted[0].metadata.namespace });
   }
 
   private async list(kind: Kind, namespace?: string): Promise<boolean> {

@@ -5,7 +5,7 @@ import { GARO_POOL, POD } from '../../fleet/kinds';
 import { KubeObject, qualifiedName, target, titleOf, titlesOf } from '../../fleet/objects';
 import { GARO_FINALIZER, GARO_POOL_LABEL } from '../../upstream/garo';
 import { releaseArguments } from '../client/cluster';
-import { shellLine } from '../client/kubectl';
+import { shellLine } from '../../rules/shell';
 import { Finding } from '../../rules/finding';
 
 export function* checkStalePods(survey: Survey): Generator<Finding> {

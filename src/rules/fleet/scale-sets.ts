@@ -18,7 +18,7 @@ export function* checkSharedScaleSets(fleet: Fleet, kubectl: KubectlLine): Gener
 }
 
 /** For pools that do not share the scale set yet. `holder` is the one that has it. */
-function prevention(holder?: KubeObject): string {
+export function prevention(holder?: KubeObject): string {
   if (!holder) return 'Give each its own runsOn or runnerGroup.';
   if (isTerminating(holder)) return `Wait until ${titleOf(holder)} is gone.`;
   return (

@@ -1,4 +1,4 @@
-import { checkOwners } from '../../../src/cluster/change/apply/claims';
+import { checkOwners } from '../../../src/cluster/change/ownership/findings';
 import { NAMESPACE, SECRET } from '../../../src/fleet/kinds';
 import { FIELD_MANAGER } from '../../../src/fleet/owners';
 
@@ -13,14 +13,9 @@ test.each([
   const managedFields = [{ manager: labeller, fieldsV1: { 'f:metadata': { 'f:labels': { 'f:level': {} } } } }];
   const namespace = (level: string) => ({ ...NAMESPACE, metadata: { name: 'ci', labels: { level }, managedFields } });
   const secret = { ...SECRET, metadata: { name: 'github', managedFields: [{ manager: applier }] } };
-  const verdict = { problems: [], warnings: [] };
-  checkOwners(
-    [
-      { wanted: namespace('privileged'), live: namespace('restricted'), standing: 'ours' },
-      { wanted: secret, live: secret, standing: 'ours' },
-    ],
-    false,
-    verdict,
-  );
-  expect(verdict.problems).toEqual(mayChange ? [] : [expect.stringContaining(`written by ${labeller}`)]);
+  const findings = checkOwners([
+    { wanted: namespace('privileged'), live: namespace('restricted'), standing: 'ours' },
+    { wanted: secret, live: secret, standing: 'ours' },
+  ]);
+  expect([...findings]).toMatchObject(mayChange ? [] : [{ message: expect.stringContaining(`written by ${labeller}`) }]);
 });

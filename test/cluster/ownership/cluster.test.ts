@@ -238,7 +238,7 @@ describeWith(['cluster', 'shared'], 'apply and delete, among others', () => {
       { apiGroups: [''], resources: ['pods', 'serviceaccounts'], verbs: ['delete'] },
     ]);
     expect(await refusal('delete', objects, user)).toMatch(
-      /because:\n {2}- you may not delete secrets in namespace weak.\n$/,
+      /because:\n {2}- \[missing-right\] You may not delete secrets in namespace weak\..*\n$/,
     );
 
     await createAll(api, [

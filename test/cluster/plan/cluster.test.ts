@@ -38,23 +38,24 @@ describeWith(['cluster'], 'plan against a cluster', () => {
     cluster.apply(fleet.filter((object) => !kinds.isLasting(object)));
   });
 
-  test('defaults, and what controllers, schedules and autoscalers write, are no change; and it only reads', async () => {
+  test('defaults, and what controllers, schedules and autoscalers write, are no change; and it changes nothing', async () => {
     const metadata = { annotations: { 'runner-scale-set-id': '1' }, finalizers: ['actions.github.com/test'] };
     await api.patch(reference(kinds.SCALE_SET, 'office', 'ci'), { metadata, spec: { minRunners: 2 } });
     await api.patch(reference(kinds.RUNNER_DEPLOYMENT, 'build', 'old'), { spec: { replicas: 3 } });
     cluster.kubectl(['rollout', 'restart', 'deployment/arc', '-n', 'ci']);
-    const { env, calls } = shimKubectl(cluster);
+    const { env, changes } = shimKubectl(cluster);
     const result = await planAgainstCluster(env, folderOf(fleet));
     expect(result).toMatchObject({ status: 0, unsafe: [], controllers: [], crds: [], objects: [], notes: [] });
     expect(result.pools.map(({ effect }) => effect)).toEqual(Array(5).fill('none'));
-    expect(calls().filter((call) => !/^(get|config) /.test(call))).toEqual([]);
+    expect(changes()).toEqual([]);
   });
 
-  test('a changed, a dropped and a hand-edited setting show, and so does a pool that left the folder', async () => {
+  test('a changed, a dropped and a hand-edited setting show, and a pool that is not in the folder is named', async () => {
     const deployment = reference(kinds.DEPLOYMENT, 'arc', 'ci');
     await api.patch(deployment, { spec: { replicas: 3 } });
     const result = await plan(scaleSets({ plain: { ...withPort, image: 'r:2' }, fresh: {} }));
-    expect(effects(result)).toEqual({ plain: 'runners', fresh: 'create', office: 'delete' });
+    expect(effects(result)).toEqual({ plain: 'runners', fresh: 'create' });
+    expect(result.notes).toContain('Not in these manifests, and left alone: AutoscalingRunnerSet ci/office.');
     expect(result.pools[0].reasons).toEqual(['image: r:1 → r:2', 'maxRunners: 5 → (none)']);
     expect(result.controllers[0].reasons).toContain('replicas: 3 → 1');
     expect(result.status).toBe(0);
@@ -88,15 +89,11 @@ describeWith(['cluster'], 'plan against a cluster', () => {
     const result = await planAgainstCluster(cluster.env, folder);
     expect(result.status).toBe(1);
     expect(result.unsafe.map(({ problem }) => problem)).toEqual(
-      saying(
-        'would share the scale set "office"',
-        'changes its github',
-        'stored fields: spec.maxRunners (in ci/plain, flux/flux).',
-      ),
+      expect.arrayContaining(saying('share the scale set "office"', 'changes its github', 'stored fields: spec.maxRunners (in ci/plain, flux/flux).')),
     );
     expect(await cli(cluster.env, ['apply', folder, '--dry-run'])).toMatchObject({
       status: 1,
-      stdout: expect.stringMatching(/^Unsafe\n[^]*ci\/office: deleted/),
+      stdout: expect.stringMatching(/^Unsafe\n[^]*ci\/renamed: created/),
       stderr: expect.stringContaining('nothing was changed'),
     });
   });

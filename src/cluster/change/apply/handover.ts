@@ -1,20 +1,20 @@
-import { deletionRights, Skew } from './deletion-right';
-import { Verdict } from './verdict';
-import { groupBy, someOf, unique } from '../../../fleet/collections';
-import { Controller, controllersAmong, isStopped, versionOfImage, watches } from '../../../fleet/controllers';
-import { familyOf, isPool, SCALE_SET } from '../../../fleet/kinds';
-import { identityOf, isA, isTerminating, KubeObject, qualifiedName, titleOf, titlesOf } from '../../../fleet/objects';
-import { labelOf } from '../../../fleet/owners';
+import { someOf, unique } from '../../../fleet/collections';
+import { Controller, isStopped, versionOfImage } from '../../../fleet/controllers';
+import { rightToPool, userOf } from '../../../fleet/grants';
+import { SCALE_SET } from '../../../fleet/kinds';
+import { identityOf, isA, isTerminating, KubeObject, namespacesOf, titleOf } from '../../../fleet/objects';
 import { Container } from '../../../k8s';
+import { FleetChange } from '../../../rules/change/change';
+import { REVOKE, Skew, skewsDuring, skewsOf, versionFindings } from '../../../rules/change/versions';
+import { Finding } from '../../../rules/finding';
 import { named, variableIn } from '../../../upstream';
-import { deletesPool, IMAGE_VARIABLE, VERSION_LABEL } from '../../../upstream/scale-set';
-import { Cluster } from '../../client/cluster';
-import { liveControllers, liveObjects, podsOf, watchedBy } from '../../client/live';
+import { IMAGE_VARIABLE } from '../../../upstream/scale-set';
+import { Cluster, unlessForbidden } from '../../client/cluster';
+import { liveObjects, podsOf, watchedBy } from '../../client/live';
+import { readFleet } from '../../client/read-fleet';
+import { Snapshot } from '../../client/snapshot';
+import { refuseOnErrors } from '../findings';
 import { Step } from '../step';
-
-const WAITS =
-  'Until the versions agree, such a pool goes on as it is: its changes wait, and a new one gets no runners.';
-export const REVOKE = `take "delete" on ${SCALE_SET.plural} away from the controller's account`;
 
 /** How to get from the scale-set controller that runs to the one in the manifests without losing a pool. */
 export interface Handover {
@@ -22,115 +22,81 @@ export interface Handover {
   readonly stop: readonly Controller[];
   /** Whether the new controller would delete the pools as they are stored now. */
   readonly poolsFirst: boolean;
-  /** Whether a controller of another version takes over. */
-  readonly changesVersion: boolean;
   /** Those that the manifests make harmless, by taking the controller's right to delete pools away. */
   readonly revoked: readonly Skew[];
-}
-
-export function isScaleSetController({ family }: Controller): boolean {
-  return family === 'scale-set';
-}
-
-export function skewsOf(controllers: readonly Controller[], pools: readonly KubeObject[]): Skew[] {
-  return controllers.flatMap((controller) =>
-    pools
-      .filter((pool) => watches(controller, pool) && deletesPool(controller.version, labelOf(pool, VERSION_LABEL)))
-      .map((pool) => ({ controller, pool })),
-  );
+  /** The deletions that no order of steps prevents. */
+  readonly findings: readonly Finding[];
 }
 
 /** Derived from the cluster alone, so that a run after an interruption comes to the same plan. */
-export async function planHandover(
+export async function handoverFor(
   cluster: Cluster,
-  objects: readonly KubeObject[],
-  verdict: Verdict,
+  change: FleetChange,
+  manifests: readonly KubeObject[],
 ): Promise<Handover> {
-  const ours = controllersAmong(objects);
-  const identities = new Set(objects.map(identityOf));
-  const found = await liveControllers(cluster);
-  const live = found ?? controllersAmong(await cluster.get(ours.map(({ deployment }) => deployment)));
-  const others = live.filter(({ deployment }) => !identities.has(identityOf(deployment)));
-  const pools = objects.filter(isPool);
-
-  const unwatched = pools.filter((pool) => ![...ours, ...others].some((controller) => watches(controller, pool)));
-  for (const [family, group] of groupBy(unwatched, familyOf)) {
-    const names = titlesOf(group);
-    verdict.warnings.push(
-      found
-        ? `no ${family} controller watches ${names}, so there will be no runners until one does.`
-        : `you may not list Deployments, so the controller of ${names} and its version were not checked.`,
-    );
-  }
-
-  const wanted = pools.filter((pool) => isA(pool, SCALE_SET));
-  const successors = ours.filter(isScaleSetController);
-  const replaced = live.filter((controller) => isScaleSetController(controller) && !others.includes(controller));
-  const outgoing = (await Promise.all(replaced.map((controller) => versionsRunning(cluster, controller)))).flat();
-  const stored = await storedPools(cluster, [...successors, ...replaced]);
-  const skews = [
-    ...skewsOf([...successors, ...outgoing], [...wanted, ...stored]),
-    ...skewsOf(others.filter(isScaleSetController), wanted),
-  ];
-  const rights = await deletionRights(cluster, skews, objects);
-  const isWanted = new Set(wanted);
-
-  const lasting = rights.filter(({ controller, pool }) => isWanted.has(pool) && !outgoing.includes(controller));
-  const alike = groupBy(lasting, (skew) => `${identityOf(skew.controller.deployment)} ${skew.afterwards}`);
-  for (const group of alike.values()) {
-    const [{ controller, pool, afterwards }] = group;
-    const subject = `${titleOf(controller.deployment)} is version ${controller.version}`;
-    const object = `${someOf(group.map((skew) => titleOf(skew.pool)))}, whose version label is ${labelOf(pool, VERSION_LABEL) ?? 'missing'}`;
-    const threat = `${subject}, and would delete ${object}.`;
-    if (!afterwards) {
-      verdict.warnings.push(`${subject}, and leaves alone ${object}. ${WAITS}`);
-    } else if (others.includes(controller) && isStopped(controller)) {
-      verdict.warnings.push(`${threat} It is stopped; upgrade it before you start it.`);
-    } else {
-      verdict.problems.push(
-        `${threat} Give both one version. Or, first, ${REVOKE}, which it is taken to have if you may not ask.`,
-      );
-    }
-  }
-
-  const behind = rights.filter(({ controller, pool }) => !isWanted.has(pool) && successors.includes(controller));
-  const outsiders = behind.filter(({ pool }) => !identities.has(identityOf(pool)));
-  const doomed = outsiders.filter(({ afterwards }) => afterwards).map(({ pool }) => pool);
-  verdict.problems.push(...outsiderProblems(doomed));
-  const waiting = outsiders.filter(({ afterwards }) => !afterwards).map(({ pool }) => pool);
-  if (waiting.length) {
-    verdict.warnings.push(`pools of another version are not in these manifests: ${withVersions(waiting)}. ${WAITS}`);
-  }
+  const { before, after, changed } = change;
+  const held = new Set(manifests.map(identityOf));
+  const isHeld = (object: KubeObject): boolean => held.has(identityOf(object));
+  const hasPools = changed.some((object) => isA(object, SCALE_SET));
+  const running = before.controllers.map((controller) =>
+    hasPools && controller.family === 'scale-set' && isHeld(controller.deployment)
+      ? versionsRunning(cluster, controller)
+      : [controller],
+  );
+  const skews = skewsDuring(change, (await Promise.all(running)).flat());
+  const mayNow = await mayDeleteNow(cluster, skews);
+  // The manifests cannot take away what comes from roles that we may not read, or from another authorizer.
+  const meanwhile = before.after(changed);
+  const rights = skews.map((skew, index) => {
+    const [granted, stillGranted] = [before, meanwhile].map((fleet) => fleet.letsDelete(skew.controller)(skew.pool));
+    const now = mayNow?.[index] ?? (granted || !before.seesGrants(skew.pool.metadata.namespace));
+    return { ...skew, now, afterwards: stillGranted || (now && !granted) };
+  });
 
   const threats = rights.filter(({ afterwards }) => afterwards);
-  const stop = replaced.filter(({ deployment }) =>
-    threats.some(({ controller }) => controller.deployment === deployment),
-  );
+  const lasts = ({ controller, pool }: Skew): boolean =>
+    after.controllers.includes(controller) && after.find(pool) === pool;
+  const isOrdered = (skew: Skew): boolean => isHeld(skew.controller.deployment) && isHeld(skew.pool) && !lasts(skew);
+  const ordered = threats.filter(isOrdered);
+  const isOld = ({ controller }: Skew): boolean => before.find(controller.deployment) === controller.deployment;
+  const outgoing = new Set(ordered.filter(isOld).map(({ controller }) => controller.deployment));
+  const others = threats.filter((skew) => !isOrdered(skew) && !isStopped(skew.controller));
+  const byOtherTools = `Other tools than "actions-runners apply" would lose them: first, in a change of its own, ${REVOKE}.`;
   return {
-    stop,
-    poolsFirst: stop.length > 0 || behind.some(({ afterwards }) => afterwards),
-    changesVersion:
-      behind.length > 0 ||
-      outgoing.some((old) => successors.some(({ version }) => deletesPool(old.version, version?.replace(/^v/, '')))),
+    stop: before.controllers.filter(({ deployment }) => outgoing.has(deployment)),
+    poolsFirst: ordered.length > 0,
     revoked: rights.filter(({ now, afterwards }) => now && !afterwards),
+    findings: [
+      ...versionFindings(others),
+      ...versionFindings(ordered).map((finding): Finding => ({ ...finding, severity: 'warning', fix: byOtherTools })),
+    ],
   };
 }
 
 /** The controller at each version. A rollout that was started by other means may still have a pod of the old one. */
 async function versionsRunning(cluster: Cluster, controller: Controller): Promise<Controller[]> {
-  const running = (await podsOf(cluster, controller)).map((pod) => versionOfImage(imageOf(pod, controller)));
+  const pods = (await unlessForbidden(podsOf(cluster, controller))) ?? [];
+  const running = pods.map((pod) => versionOfImage(imageOf(pod, controller)));
   return unique([controller.version, ...running]).map((version) => ({ ...controller, version }));
 }
 
-async function storedPools(cluster: Cluster, controllers: readonly Controller[]): Promise<KubeObject[]> {
-  if (!controllers.length) return [];
-  return (await liveObjects(cluster, [SCALE_SET], watchedBy(controllers))).filter((pool) => !isTerminating(pool));
+/** The API server's answer for each, unless the user may not ask. */
+async function mayDeleteNow(cluster: Cluster, skews: readonly Skew[]): Promise<boolean[] | undefined> {
+  const specs = skews.map(({ controller, pool: { metadata } }) => ({
+    ...userOf(controller),
+    resourceAttributes: { ...rightToPool('delete', metadata.name), namespace: metadata.namespace },
+  }));
+  return (await unlessForbidden(cluster.review('SubjectAccessReview', specs)))?.map((answer) => answer !== 'false');
 }
 
-/** The stored pools that these controllers would delete on starting. */
-export async function doomedPools(cluster: Cluster, controllers: readonly Controller[]): Promise<KubeObject[]> {
-  const rights = await deletionRights(cluster, skewsOf(controllers, await storedPools(cluster, controllers)));
-  return rights.filter(({ now }) => now).map(({ pool }) => pool);
+/** Those of the skews whose controller may delete the pool at this moment. What cannot be found out counts as yes. */
+async function threatsNow(cluster: Cluster, skews: readonly Skew[]): Promise<Skew[]> {
+  const answers = await mayDeleteNow(cluster, skews);
+  if (answers) return skews.filter((_, index) => answers[index]);
+  const fleet = await readFleet(new Snapshot(cluster), namespacesOf(skews.map(({ pool }) => pool)));
+  return skews.filter(
+    ({ controller, pool }) => !fleet.seesGrants(pool.metadata.namespace) || fleet.letsDelete(controller)(pool),
+  );
 }
 
 /** Comes after the roles are applied, and before any version changes. */
@@ -138,21 +104,25 @@ export function awaitingRevocation(cluster: Cluster, { revoked }: Handover): Ste
   if (!revoked.length) return [];
   const names = someOf(unique(revoked.map(({ controller }) => titleOf(controller.deployment))));
   const obstacle = async (): Promise<string | undefined> =>
-    (await deletionRights(cluster, revoked)).some(({ now }) => now)
+    (await threatsNow(cluster, revoked)).length
       ? 'the API server still allows it. Run apply again, which then stops the controller'
       : undefined;
   const run = (): Promise<void> => cluster.waitFor(`${names} to lose the right to delete pools`, obstacle);
   return [{ title: `Wait until ${names} may not delete pools`, run }];
 }
 
-function withVersions(pools: readonly KubeObject[]): string {
-  const names = pools.map((pool) => `${qualifiedName(pool)} (${labelOf(pool, VERSION_LABEL) ?? 'no version label'})`);
-  return someOf(names, 10);
-}
-
-export function outsiderProblems(doomed: readonly KubeObject[]): string[] {
-  const problem = `the new controller would delete pools of another version that are not in these manifests`;
-  return doomed.length ? [`${problem}: ${withVersions(doomed)}. Add them to the folder, or ${REVOKE}.`] : [];
+/** Someone may have applied a pool of the old version since the run began. */
+export function confirmingVersions(cluster: Cluster, controllers: readonly Controller[]): Step {
+  const run = async (): Promise<void> => {
+    const stored = (await liveObjects(cluster, [SCALE_SET], watchedBy(controllers))).filter(
+      (pool) => !isTerminating(pool),
+    );
+    refuseOnErrors(
+      versionFindings(await threatsNow(cluster, skewsOf(controllers, stored))),
+      'the controller was not started',
+    );
+  };
+  return { title: 'Check that every pool has the new version', run };
 }
 
 /** From the variable, if there is one, because admission webhooks may rewrite the image itself. */

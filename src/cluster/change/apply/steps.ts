@@ -1,27 +1,41 @@
-import { awaitingRevocation, doomedPools, Handover, imageOf, isScaleSetController, outsiderProblems } from './handover';
-import { Clearance } from './preflight';
+import { awaitingRevocation, confirmingVersions, Handover, imageOf } from './handover';
 import { awaitingSync } from './secret-sync';
 import { count } from '../../../fleet/collections';
 import { Controller, controllersAmong, isStopped } from '../../../fleet/controllers';
 import * as kinds from '../../../fleet/kinds';
 import { conditionOf, identityOf, isA, KubeObject, reference, titleOf, titlesOf } from '../../../fleet/objects';
+import { PlannedPod } from '../../../fleet/pods/templates';
 import { Kind } from '../../../upstream';
 import { Cluster, Log } from '../../client/cluster';
 import { podsOf } from '../../client/live';
 import { isRefusal } from '../../client/refusals';
+import { Acceptance } from '../findings';
+import { remove } from '../removal/remove';
 import { Step } from '../step';
-import { checkPodsAgain } from '../trials/pods';
+import { checkingPods } from '../trials/pods';
+
+export interface Application {
+  readonly manifests: readonly KubeObject[];
+  /** Those that kubectl is to apply. */
+  readonly sent: readonly KubeObject[];
+  /** Live parts that their pools have lost. */
+  readonly stale: readonly KubeObject[];
+  readonly handover: Handover;
+  /** The server can judge these only once their namespaces, accounts and classes are applied. */
+  readonly laterPods: readonly PlannedPod[];
+}
 
 /** Every step can be repeated, and none depends on what an earlier run remembered. */
-export function planSteps(
+export function applySteps(
   cluster: Cluster,
-  objects: readonly KubeObject[],
-  handover: Clearance,
-  print: Log,
-  report: Log,
+  { manifests, sent, stale, handover, laterPods }: Application,
+  options: Acceptance & { report: Log },
 ): Step[] {
-  const controllers = controllersAmong(objects);
-  const rest = new Set(objects);
+  const controllers = controllersAmong(manifests);
+  const stopped = new Set(handover.stop.map(({ deployment }) => identityOf(deployment)));
+  const isSent = new Set(sent.map(identityOf));
+  const restarted = manifests.filter((object) => stopped.has(identityOf(object)) && !isSent.has(identityOf(object)));
+  const rest = new Set([...sent, ...restarted]);
   const take = (belongs: (object: KubeObject) => boolean): KubeObject[] =>
     [...rest].filter((object) => belongs(object) && rest.delete(object));
   const ofKind = (...wanted: readonly Kind[]): KubeObject[] => take((object) => isA(object, ...wanted));
@@ -30,7 +44,6 @@ export function planSteps(
   const early = handover.poolsFirst ? ofKind(kinds.SCALE_SET) : [];
   const autoscalers = ofKind(kinds.AUTOSCALER);
   const pools = take((object) => kinds.familyOf(object) !== undefined);
-  const stopped = new Set(handover.stop.map(({ deployment }) => identityOf(deployment)));
   const workloads = [...ofKind(kinds.DEPLOYMENT), ...ofKind(...kinds.WEBHOOK_CONFIGURATIONS)].map((object) =>
     // kubectl apply leaves a field alone unless the manifest has it, and this one would stay at zero.
     stopped.has(identityOf(object)) ? { ...object, spec: { replicas: 1, ...object.spec } } : object,
@@ -38,35 +51,38 @@ export function planSteps(
   const guards = kinds.GUARD_KINDS.flatMap((kind) => take((object) => isA(object, kind) && kinds.isGuard(object)));
   const bindings = ofKind(kinds.ROLE_BINDING, kinds.CLUSTER_ROLE_BINDING);
   const supporting = [...ofKind(kinds.NAMESPACE), ...rest, ...bindings];
-  const scaleSetControllers = controllers.filter(isScaleSetController);
+  const scaleSetControllers = controllers.filter(({ family }) => family === 'scale-set');
+  // An earlier run may have applied what these wait for, and been interrupted before it was ready.
+  const hasWorkloads = [early, workloads, pools, autoscalers].some(({ length }) => length);
 
   const applying = (title: string, batch: readonly KubeObject[]): Step[] =>
-    batch.length ? [{ title, objects: batch, run: () => applyPatiently(cluster, batch, print) }] : [];
+    batch.length ? [{ title, objects: batch, run: () => applyPatiently(cluster, batch) }] : [];
   return [
     ...handover.stop.map((controller) => stopping(cluster, controller)),
     ...applying(`Apply ${count(crds.length, 'CRD')}`, crds),
     ...(crds.length ? [{ title: 'Wait for the CRDs', run: () => awaitCrds(cluster, crds) }] : []),
-    ...applying('Apply namespaces, accounts, RBAC and configuration', supporting).map((step) => ({
-      ...step,
-      run: () => step.run().then(() => checkPodsAgain(cluster, handover.laterPods, report)),
-    })),
+    ...applying('Apply namespaces, accounts, RBAC and configuration', supporting),
+    ...checkingPods(cluster, laterPods, options),
     ...applying('Apply the guards', guards),
-    ...awaitingSync(cluster, supporting, report),
+    ...(hasWorkloads ? awaitingSync(cluster, manifests, options.report) : []),
+    ...deletingStale(cluster, stale),
     ...awaitingRevocation(cluster, handover),
     ...applying(`Apply ${count(early.length, 'pool')} while no controller runs`, early),
-    ...(handover.poolsFirst ? [confirming(cluster, scaleSetControllers)] : []),
+    ...(handover.poolsFirst ? [confirmingVersions(cluster, scaleSetControllers)] : []),
     ...applying('Apply the controllers', workloads),
-    ...controllers.flatMap((controller) => (isStopped(controller) ? [] : awaiting(cluster, controller, handover))),
+    ...controllers.flatMap((controller) =>
+      !hasWorkloads || isStopped(controller) ? [] : awaiting(cluster, controller, handover),
+    ),
     ...applying(`Apply ${count(pools.length, 'pool')}`, pools),
     ...applying(`Apply ${count(autoscalers.length, 'autoscaler')}`, autoscalers),
   ];
 }
 
 /** A webhook may still be starting, ours or cert-manager's, and a new CRD takes a moment to be discovered. */
-function applyPatiently(cluster: Cluster, objects: readonly KubeObject[], print: Log): Promise<void> {
+function applyPatiently(cluster: Cluster, objects: readonly KubeObject[]): Promise<void> {
   return cluster.waitFor('the cluster to accept the objects', async () => {
     try {
-      (await cluster.apply(objects)).forEach(print);
+      await cluster.apply(objects);
       return undefined;
     } catch (error) {
       if (isRefusal(error, 'webhook-down', 'not-discovered')) return error.reasons[0].message;
@@ -98,15 +114,10 @@ function remaining(pods: readonly KubeObject[]): string | undefined {
   return pods.length ? `${titlesOf(pods)} is still there; "actions-runners doctor" may show why` : undefined;
 }
 
-/** Someone may have applied a pool of the old version since the run began. */
-function confirming(cluster: Cluster, controllers: readonly Controller[]): Step {
-  return {
-    title: 'Check that every pool has the new version',
-    run: async () => {
-      const [problem] = outsiderProblems(await doomedPools(cluster, controllers));
-      if (problem) throw new Error(problem);
-    },
-  };
+/** Before the pools, which a schedule or an autoscaler could otherwise change back. */
+function deletingStale(cluster: Cluster, stale: readonly KubeObject[]): Step[] {
+  const title = `Delete ${count(stale.length, 'object')} that the pools no longer have`;
+  return stale.length ? [{ title, objects: stale, run: () => remove(cluster, stale) }] : [];
 }
 
 function awaiting(cluster: Cluster, controller: Controller, handover: Handover): Step[] {

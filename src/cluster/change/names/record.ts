@@ -3,6 +3,8 @@ import { groupBy, unique } from '../../../fleet/collections';
 import { CONFIG_MAP, NAMESPACE } from '../../../fleet/kinds';
 import { identityOf, isA, KubeObject, reference, titleOf } from '../../../fleet/objects';
 import { Cluster, unlessForbidden } from '../../client/cluster';
+import { listLabelled } from '../../client/live';
+import { isRefusal } from '../../client/refusals';
 import { servedAmong } from '../manifests';
 import { Step } from '../step';
 
@@ -16,6 +18,15 @@ export interface NameRecord {
   readonly applied: readonly KubeObject[];
   /** References to those that a run was about to apply. If it was interrupted, they may exist without a mark. */
   readonly pending: readonly KubeObject[];
+  /** Of its ConfigMap. A new record has none. */
+  readonly resourceVersion?: string;
+}
+
+/** References to the objects whose entries change. */
+export interface RecordUpdate {
+  readonly applied?: readonly KubeObject[];
+  readonly pending?: readonly KubeObject[];
+  readonly forgotten?: readonly KubeObject[];
 }
 
 export function configMapOf({ name, namespace }: NameRecord): KubeObject {
@@ -28,32 +39,60 @@ export async function findRecord(
   name: string,
   objects: readonly KubeObject[],
 ): Promise<NameRecord | undefined> {
-  const namespaces = unique(
-    objects.flatMap((one) => (isA(one, NAMESPACE) ? one.metadata.name : one.metadata.namespace) ?? []),
-  );
-  const list = (namespace?: string): Promise<KubeObject[] | undefined> =>
-    unlessForbidden(cluster.list(CONFIG_MAP, { namespace, labelSelector: `${RECORD_LABEL}=${name}` }));
-  const all = (await list()) ?? (await Promise.all(namespaces.map(list))).flatMap((found) => found ?? []);
+  const namespaces = namespacesNamedBy(objects);
+  const all = await listLabelled(cluster, CONFIG_MAP, `${RECORD_LABEL}=${name}`, namespaces);
   // Teams that see only their own namespaces may have chosen one name.
   const near = all.filter(({ metadata }) => namespaces.includes(metadata.namespace!));
   const found = near.length ? near : all;
   if (found.length > 1) {
     throw new Error(`the name ${name} has several records: ${found.map(titleOf).join(', ')}. Use another name`);
   }
-  return found.map((configMap) => ({
-    name,
-    namespace: configMap.metadata.namespace!,
-    applied: decode(configMap, 'applied'),
-    pending: decode(configMap, 'pending'),
-  }))[0];
+  return found[0] && recordIn(found[0], name);
 }
 
-/** On the server, since a large fleet's record would not fit the annotation of a client-side apply. */
-export async function writeRecord(cluster: Cluster, record: NameRecord): Promise<void> {
+function recordIn(configMap: KubeObject, name: string): NameRecord {
+  const { namespace, resourceVersion } = configMap.metadata;
+  const [applied, pending] = ['applied', 'pending'].map((field) => decode(configMap, field));
+  return { name, namespace: namespace!, applied, pending, resourceVersion };
+}
+
+/** Changes only the given entries, in the record as it is by now: another run may be writing to it too. */
+export async function updateRecord(cluster: Cluster, known: NameRecord, update: RecordUpdate): Promise<void> {
+  const { applied = [], pending = [], forgotten = [] } = update;
+  const moved = new Set([...applied, ...pending, ...forgotten].map(identityOf));
+  if (!moved.size) return;
+  const others = (entries: readonly KubeObject[]): KubeObject[] =>
+    entries.filter((entry) => !moved.has(identityOf(entry)));
+  await cluster.waitFor(`${titleOf(configMapOf(known))} to be written`, async () => {
+    const [live] = await cluster.get([configMapOf(known)]);
+    const record = live ? recordIn(live, known.name) : { ...known, resourceVersion: undefined };
+    try {
+      await write(cluster, {
+        ...record,
+        applied: [...others(record.applied), ...applied],
+        pending: [...others(record.pending), ...pending],
+      });
+      return undefined;
+    } catch (error) {
+      if (isRefusal(error, 'conflict')) return 'other runs keep changing it';
+      throw error;
+    }
+  });
+}
+
+/** Fails if the record has changed since it was read. A large fleet's would not fit the annotation of a client-side apply. */
+async function write(cluster: Cluster, record: NameRecord): Promise<void> {
   const { metadata, ...type } = configMapOf(record);
+  const { name, resourceVersion } = record;
   const data = { applied: encode(record.applied), pending: encode(record.pending) };
-  const configMap = { ...type, metadata: { ...metadata, labels: { [RECORD_LABEL]: record.name } }, data };
-  await cluster.apply([configMap as KubeObject], '--server-side', '--force-conflicts');
+  const configMap = {
+    ...type,
+    metadata: { ...metadata, resourceVersion, labels: { [RECORD_LABEL]: name } },
+    data,
+  } as KubeObject;
+  await (resourceVersion
+    ? cluster.apply([configMap], '--server-side', '--force-conflicts')
+    : cluster.create([configMap]));
 }
 
 /** `{"v1 Secret ci": ["a", "b"]}` */
@@ -90,4 +129,9 @@ export function forgetting(cluster: Cluster, doomed: readonly KubeObject[]): Ste
       if (left?.length === 0) await unlessForbidden(cluster.delete([configMapOf(record)]));
     },
   }));
+}
+
+/** The namespaces that the objects are in, or are. */
+export function namespacesNamedBy(objects: readonly KubeObject[]): string[] {
+  return unique(objects.flatMap((one) => (isA(one, NAMESPACE) ? one.metadata.name : one.metadata.namespace) ?? []));
 }

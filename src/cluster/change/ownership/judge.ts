@@ -6,11 +6,11 @@ import { valuesOf } from '../../../fleet/credentials';
 import { roleOf } from '../../../fleet/grants';
 import * as kinds from '../../../fleet/kinds';
 import { identityOf, isA, KubeObject, qualifiedName, titleOf, withoutNulls } from '../../../fleet/objects';
-import { FIELD_MANAGER } from '../../../fleet/owners';
 import * as marks from '../../../fleet/owners';
+import { FIELD_MANAGER } from '../../../fleet/owners';
 import { hasSameScope } from '../../../fleet/scope';
 import { usedBy } from '../../../fleet/uses';
-import type { Container } from '../../../k8s';
+import { type Container } from '../../../k8s';
 import { GROUPS } from '../../../upstream';
 
 /** A manifest, and the live object of its kind and name. */
@@ -44,8 +44,8 @@ export function judge(
   const decided = (standing: Ownership['standing']): KubeObject[] =>
     [...judged.values()].filter((found) => found.standing === standing).map(({ live }) => live);
 
-  const homes = controllersAmong(objects).map(({ namespace }) => namespace);
-  decide('foreign', ({ wanted, live }) => marks.parentOf(live) ?? otherPurposeOf(wanted, live, homes));
+  const controllerNamespaces = controllersAmong(objects).map(({ namespace }) => namespace);
+  decide('foreign', ({ wanted, live }) => marks.parentOf(live) ?? otherPurposeOf(wanted, live, controllerNamespaces));
   const theirs = partsOfOthers(objects, pairs, [...judged.values()], neighbours);
   decide('foreign', ({ live }) => theirs.get(identityOf(live)));
 

@@ -8,18 +8,24 @@ import { POOL_NAME_LABEL } from '../../../upstream/scale-set';
 
 /**
  * Whom a live object serves, if that is not whom its manifest serves. This tells two users of one tool apart.
- * `homes` are the namespaces of the manifests' controllers.
+ * `controllerNamespaces` are the namespaces of the manifests' controllers.
  */
-export function otherPurposeOf(wanted: KubeObject, live: KubeObject, homes: readonly string[]): string | undefined {
+export function otherPurposeOf(
+  wanted: KubeObject,
+  live: KubeObject,
+  controllerNamespaces: readonly string[],
+): string | undefined {
   if (isPool(wanted)) {
     return scopeOf(live) && !hasSameScope(live, wanted) ? poolOwner(live) : undefined;
   }
   const [[ours], [theirs]] = [controllersAmong([wanted]), controllersAmong([live])];
   if (ours && theirs && ours.family !== theirs.family) return `a ${theirs.family} controller`;
 
-  if (wanted.metadata.namespace && homes.includes(wanted.metadata.namespace)) return undefined;
-  const [here, there] = [homesOf(wanted), homesOf(live)];
-  const isElsewhere = here.some((home) => homes.includes(home)) && !there.some((home) => here.includes(home));
+  if (wanted.metadata.namespace && controllerNamespaces.includes(wanted.metadata.namespace)) return undefined;
+  const [here, there] = [controllerNamespacesOf(wanted), controllerNamespacesOf(live)];
+  const isElsewhere =
+    here.some((namespace) => controllerNamespaces.includes(namespace)) &&
+    !there.some((namespace) => here.includes(namespace));
   return isElsewhere && there.length ? `the controller in namespace ${there.join(', ')}` : undefined;
 }
 
@@ -29,7 +35,7 @@ export function poolOwner(pool: KubeObject): string {
 }
 
 /** The namespaces of the controller that an object grants rights to, sends admission requests to, or is labelled for. */
-function homesOf(object: KubeObject): string[] {
+function controllerNamespacesOf(object: KubeObject): string[] {
   // A pool's binding follows the pool to another controller.
   if (labelOf(object, POOL_NAME_LABEL)) return [];
   const listed = (field: unknown): any[] => (Array.isArray(field) ? field : []);

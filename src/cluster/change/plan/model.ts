@@ -1,4 +1,5 @@
 import { KubeObject } from '../../../fleet/objects';
+import { Code } from '../../../rules/codes';
 import { Effect } from '../../../upstream';
 
 /** What `plan` says of one object. */
@@ -13,7 +14,7 @@ export interface Entry {
   readonly reasons: readonly string[];
   /** What happens to running jobs. */
   readonly jobs?: string;
-  /** Harm to jobs that is the price of the change, and so does not make it unsafe. */
+  /** Harm to jobs that is the price of the change. It is unsafe only while the pool has such jobs. */
   readonly disruption?: 'cancels' | 'stalls';
   readonly notes: readonly string[];
   /** The objects that are created or deleted along with a pool. */
@@ -25,7 +26,7 @@ export type Outcome = Pick<Entry, 'effect'> &
 
 /** This is also the JSON that `plan` prints. */
 export interface Plan {
-  readonly unsafe: readonly { objects: readonly string[]; problem: string; safeWay: string }[];
+  readonly unsafe: readonly { code: Code; objects: readonly string[]; problem: string; safeWay: string }[];
   /** Every pool of either side, changed or not. The other lists hold only what changes. */
   readonly pools: readonly Entry[];
   readonly controllers: readonly Entry[];

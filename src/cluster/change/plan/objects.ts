@@ -1,24 +1,25 @@
+import { Comparison, objectOf } from './comparison';
 import { Outcome, Pair } from './model';
-import { objectOf, Sides } from './sides';
 import { isHash } from './wording';
-import { Crd } from '../../../crd-gen/crd';
-import { CrdChange } from '../../../crd-gen/diff/change';
-import { diffCrds } from '../../../crd-gen/diff/crds';
+import { claimsOfCache, isCache } from '../../../fleet/caches';
 import { unique } from '../../../fleet/collections';
-import { KubeObject, titleOf, titlesOf } from '../../../fleet/objects';
+import { KubeObject, titlesOf } from '../../../fleet/objects';
+import { crdChanges } from '../../../rules/change/crds';
 import { redact } from '../../../rules/redact';
 
 // The outcomes of all but pools. Each function takes a pair that has changed.
+
+const CACHE_DROPPED = "This drops the cache's contents, so jobs are slower until a cache has filled again.";
 
 function effectOf({ before, after }: Pair): Outcome['effect'] {
   return before && after ? 'update' : after ? 'create' : 'delete';
 }
 
-export function controllerOutcome(sides: Sides, pair: Pair): Outcome {
+export function controllerOutcome(comparison: Comparison, pair: Pair): Outcome {
   if (!pair.before || !pair.after) return { effect: effectOf(pair) };
-  const differences = sides.differencesOf(pair);
+  const differences = comparison.differencesOf(pair);
   const reasons = differences.map((difference) =>
-    isHash(difference) ? 'auth: changed' : sides.wording.describeIn(pair.after!, difference),
+    isHash(difference) ? 'auth: changed' : comparison.wording.describeIn(pair.after!, difference),
   );
   const restarts = differences.some(({ path }) => path[0] === 'spec' && path[1] === 'template');
   return { effect: restarts ? 'restart' : 'update', reasons: unique(reasons), jobs: 'Running jobs go on.' };
@@ -33,21 +34,19 @@ export function crdOutcome(pair: Pair): Outcome {
   return { effect: 'update', reasons: reasons.length ? reasons : ['descriptions, columns or metadata'] };
 }
 
-export function crdChanges(before: KubeObject, after: KubeObject): CrdChange[] {
-  try {
-    return diffCrds([before as unknown as Crd], [after as unknown as Crd]);
-  } catch {
-    throw new Error(`${titleOf(after)} is malformed on one side; "actions-runners crd check" shows where`);
-  }
-}
-
 /** It names the fields and shows no value, since any object may hold a credential. */
-export function objectOutcome(sides: Sides, pair: Pair, readers: readonly KubeObject[]): Outcome {
-  const differences = sides.differencesOf(pair);
+export function objectOutcome(comparison: Comparison, pair: Pair, readers: readonly KubeObject[]): Outcome {
+  const differences = comparison.differencesOf(pair);
   const isContent = differences.some(({ path }) => path[0] !== 'metadata');
   const fields = differences.map(({ path }) =>
-    sides.wording.settingOf(objectOf(pair), path[0] === 'rules' ? ['rules'] : path),
+    comparison.wording.settingOf(objectOf(pair), path[0] === 'rules' ? ['rules'] : path),
   );
   const note = `Nothing restarts for this, so running pods of ${titlesOf(readers)} may keep the old content.`;
-  return { effect: effectOf(pair), reasons: unique(fields), notes: isContent && readers.length ? [note] : [] };
+  const notes = [...(isContent && readers.length ? [note] : []), ...(dropsCache(pair) ? [CACHE_DROPPED] : [])];
+  return { effect: effectOf(pair), reasons: unique(fields), notes };
+}
+
+function dropsCache({ before, after }: Pair): boolean {
+  const kept = after ? claimsOfCache(after) : [];
+  return !!before && isCache(before) && claimsOfCache(before).some((claim) => !kept.includes(claim));
 }

@@ -1,5 +1,5 @@
+import { Comparison, objectOf } from './comparison';
 import { Pair } from './model';
-import { objectOf, Sides } from './sides';
 import { isHash } from './wording';
 import { Controller, wordsOfFlag } from '../../../fleet/controllers';
 import { isExternalSecret } from '../../../fleet/external-secrets';
@@ -16,10 +16,15 @@ export interface Reason {
 }
 
 /** Why a pool that is on both sides changes: its own fields, its parts, and what it inherits from its controller. */
-export function reasonsOf(sides: Sides, pair: Required<Pair>, pool: ChangedPool, rules: ChangeRules): Reason[] {
-  const own = sides.differencesOf(pair).map((difference) => ({
+export function reasonsOf(
+  comparison: Comparison,
+  pair: Required<Pair>,
+  pool: ChangedPool,
+  rules: ChangeRules,
+): Reason[] {
+  const own = comparison.differencesOf(pair).map((difference) => ({
     effect: rules.effectOf(pool, difference),
-    text: textOf(sides, pair, difference),
+    text: textOf(comparison, pair, difference),
   }));
   const hashed = own.filter(({ text }) => !text).map(({ effect }) => effect);
   // Credentials and configuration weigh as much as the hash that they have changed.
@@ -27,8 +32,8 @@ export function reasonsOf(sides: Sides, pair: Required<Pair>, pool: ChangedPool,
   return [
     ...modeChange(pair),
     ...withoutEchoes(own),
-    ...sides.partsOf(pair).flatMap((part) => ofPart(sides, part, pair, weight)),
-    ...ofController(sides, pair.after, pool, rules, hashed.includes('listener')),
+    ...comparison.partsOf(pair).flatMap((part) => ofPart(comparison, part, pair, weight)),
+    ...ofController(comparison, pair.after, pool, rules, hashed.includes('listener')),
   ];
 }
 
@@ -38,7 +43,11 @@ export function isRenamed(before: KubeObject, after: KubeObject): boolean {
   return !!stated && String(stated).toLowerCase() !== runsOnOf(before).toLowerCase();
 }
 
-function textOf({ wording }: Sides, { before, after }: Required<Pair>, difference: Difference): string | undefined {
+function textOf(
+  { wording }: Comparison,
+  { before, after }: Required<Pair>,
+  difference: Difference,
+): string | undefined {
   if (isHash(difference)) return undefined;
   if (difference.path.join('.') !== 'spec.runnerScaleSetName') return wording.describeIn(after, difference);
   const from = runsOnOf(before);
@@ -59,16 +68,16 @@ function withoutEchoes(reasons: Reason[]): Reason[] {
   return reasons.filter(({ text }) => !image || !text?.endsWith(`.${image}`));
 }
 
-function ofPart(sides: Sides, part: Pair, pool: Required<Pair>, weight: Effect): Reason[] {
+function ofPart(comparison: Comparison, part: Pair, pool: Required<Pair>, weight: Effect): Reason[] {
   const object = objectOf(part);
   const title = propOf(object, pool) ? `${propOf(object, pool)} (${titleOf(object)})` : titleOf(object);
   const effect = isA(object, SECRET, CONFIG_MAP) ? weight : 'update';
   if (!part.before || !part.after) return [{ effect, text: `${title}: ${part.after ? 'added' : 'removed'}` }];
-  return sides
+  return comparison
     .differencesOf(part)
     .map((difference) =>
       difference.path[0] === 'metadata' || isA(object, AUTOSCALER)
-        ? { effect: 'update', text: sides.wording.describeIn(object, difference) }
+        ? { effect: 'update', text: comparison.wording.describeIn(object, difference) }
         : { effect, text: `${title}: changed` },
     );
 }
@@ -83,18 +92,18 @@ function propOf(part: KubeObject, { before, after }: Required<Pair>): string | u
 }
 
 function ofController(
-  sides: Sides,
+  comparison: Comparison,
   object: KubeObject,
   pool: ChangedPool,
   rules: ChangeRules,
   restartsListener: boolean,
 ): Reason[] {
-  const [before, after] = [sides.controllerOf(object, 'before'), sides.controllerOf(object, 'after')];
+  const [before, after] = [comparison.controllerOf(object, 'before'), comparison.controllerOf(object, 'after')];
   if (!before || !after) return [];
   const compare = (effect: Effect, name: string, read: (controller: Controller) => unknown): Reason[] => {
     const difference = { path: [name], from: read(before), to: read(after) };
     if (String(difference.from) === String(difference.to)) return [];
-    return [{ effect, text: sides.wording.describe(`controller ${name}`, difference) }];
+    return [{ effect, text: comparison.wording.describe(`controller ${name}`, difference) }];
   };
   const image = restartsListener ? compare('listener', 'image', ({ container }) => container.image) : [];
   const inherited = rules.inheritedBy?.({ ...pool, spec: withoutNulls(pool.spec) });

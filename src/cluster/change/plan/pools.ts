@@ -1,6 +1,6 @@
+import { Comparison, objectOf } from './comparison';
 import { Outcome, Pair } from './model';
 import { isRenamed, reasonsOf } from './pool-reasons';
-import { objectOf, Sides } from './sides';
 import { unique } from '../../../fleet/collections';
 import { flag } from '../../../fleet/controllers';
 import { allows, Rule } from '../../../fleet/grants';
@@ -10,16 +10,7 @@ import { labelOf } from '../../../fleet/owners';
 import { runnerPod } from '../../../fleet/pods/templates';
 import { runsOnOf } from '../../../fleet/scale-sets';
 import { redact } from '../../../rules/redact';
-import {
-  ChangedPool,
-  ChangeRules,
-  Effect,
-  EFFECTS,
-  FACTS,
-  JobFate,
-  releaseOfTag,
-  waitsForJob,
-} from '../../../upstream';
+import { ChangedPool, ChangeRules, Effect, EFFECTS, FACTS, JobFate, releaseOfTag, waitsForJob } from '../../../upstream';
 import { deletesPool, READ_AT_CREATION, VERSION_LABEL } from '../../../upstream/scale-set';
 
 type ForJobs = Pick<Outcome, 'jobs' | 'disruption'>;
@@ -45,7 +36,7 @@ const OLD_SET_NOTE =
   'Once it has no runner, remove its finalizer.';
 const RUNS_JOB_PODS = { group: '', resource: 'pods/exec', verb: 'create' };
 
-export function poolOutcome(sides: Sides, pair: Pair): Outcome {
+export function poolOutcome(comparison: Comparison, pair: Pair): Outcome {
   const { before, after } = pair;
   const object = objectOf(pair);
   const { CHANGES: rules, DEFAULT_VERSION } = FACTS[familyOf(object)!];
@@ -54,34 +45,38 @@ export function poolOutcome(sides: Sides, pair: Pair): Outcome {
       effect: after ? 'create' : 'delete',
       reasons: isA(object, SCALE_SET) ? [`runsOn: ${redact(runsOnOf(object))}`] : [],
       jobs: after ? undefined : jobsOnDeleting(rules, object),
-      notes: after ? versionNotes(sides, pair) : [],
-      parts: partsGoingWith(sides, pair).map((part) => titleOf(objectOf(part))),
+      notes: after ? versionNotes(comparison, pair) : [],
+      parts: partsGoingWith(comparison, pair).map((part) => titleOf(objectOf(part))),
     };
   }
 
-  const controller = sides.controllerOf(after, 'after');
+  const controller = comparison.controllerOf(after, 'after');
   const versionOf = (side: KubeObject): string => {
     const label = isA(side, SCALE_SET) ? labelOf(side, VERSION_LABEL) : undefined;
     return releaseOfTag(String(label ?? controller?.version)) ?? DEFAULT_VERSION;
   };
   const pool: ChangedPool = { kind: after.kind, spec: after.spec ?? {}, version: versionOf(after) };
-  const reasons = reasonsOf(sides, { ...pair, before, after }, pool, rules).sort(
+  const reasons = reasonsOf(comparison, { ...pair, before, after }, pool, rules).sort(
     (a, b) => EFFECTS.indexOf(b.effect) - EFFECTS.indexOf(a.effect),
   );
-  if (!reasons.length) return { effect: 'none', notes: versionNotes(sides, pair) };
+  if (!reasons.length) return { effect: 'none', notes: versionNotes(comparison, pair) };
 
   const [{ effect }] = reasons;
   const texts = unique(reasons.flatMap(({ text }) => text ?? []));
   const fate = rules.jobsOnReplacing?.(pool, (name) => controller && flag(controller.container, name));
   const [hadOneSet, hasOneSet] = [before, after].map((side) => rules.keepsOneSet?.(versionOf(side)));
-  const stalls = effect === 'runners' && hadOneSet && hasOneSet && keepsIdleRunners(sides, pair);
+  const stalls = effect === 'runners' && hadOneSet && hasOneSet && keepsIdleRunners(comparison, pair);
   const changes = (field?: string): boolean =>
-    sides.differencesOf(pair).some(({ path }) => path[0] === 'spec' && path[1] === field);
+    comparison.differencesOf(pair).some(({ path }) => path[0] === 'spec' && path[1] === field);
   return {
     effect,
     reasons: texts.length ? texts : ["the hash of its credentials, its configuration or its controller's image"],
     disruption: stalls ? 'stalls' : undefined,
-    ...jobsOnChanging(effect, fate === 'cancelled' && podsWait(before) ? 'finish' : fate, losesJobPods(sides, pair)),
+    ...jobsOnChanging(
+      effect,
+      fate === 'cancelled' && podsWait(before) ? 'finish' : fate,
+      losesJobPods(comparison, pair),
+    ),
     notes: [
       ...(stalls ? [STALL_NOTE] : []),
       ...(hasOneSet && !hadOneSet ? [OLD_SET_NOTE] : []),
@@ -90,15 +85,15 @@ export function poolOutcome(sides: Sides, pair: Pair): Outcome {
         : []),
       ...(changes(READ_AT_CREATION) ? ['GitHub takes runnerLabels only when the scale set is created.'] : []),
       ...(isRenamed(before, after) ? ['Workflows must name the new runsOn.'] : []),
-      ...versionNotes(sides, pair),
+      ...versionNotes(comparison, pair),
     ],
   };
 }
 
 /** The parts that a pool's own line speaks for. Those that outlast a pool, or were there before it, get their own. */
-export function partsGoingWith(sides: Sides, pool: Pair): Pair[] {
+export function partsGoingWith(comparison: Comparison, pool: Pair): Pair[] {
   const isOnBoth = pool.before && pool.after;
-  return sides.partsOf(pool).filter((part) => isOnBoth || (pool.after ? !part.before : !part.after));
+  return comparison.partsOf(pool).filter((part) => isOnBoth || (pool.after ? !part.before : !part.after));
 }
 
 /** Whether the pods that the pool has made wait for their jobs when they are deleted. */
@@ -121,21 +116,21 @@ function jobsOnChanging(effect: Effect, fate: JobFate | undefined, losesRights: 
 }
 
 /** A schedule counts, since the change may be applied within one of its windows. */
-function keepsIdleRunners(sides: Sides, pool: Pair): boolean {
-  return pool.before!.spec?.minRunners > 0 || sides.partsOf(pool).some(({ before }) => before?.kind === 'CronJob');
+function keepsIdleRunners(comparison: Comparison, pool: Pair): boolean {
+  return pool.before!.spec?.minRunners > 0 || comparison.partsOf(pool).some(({ before }) => before?.kind === 'CronJob');
 }
 
 /** Old runners keep their account, whose Role changes at once. */
-function losesJobPods(sides: Sides, pool: Pair): boolean {
+function losesJobPods(comparison: Comparison, pool: Pair): boolean {
   const lets = (role?: KubeObject): boolean =>
     Array.isArray(role?.rules) && role.rules.some((rule: Rule) => allows(rule, RUNS_JOB_PODS));
-  return sides.partsOf(pool).some((part) => isA(objectOf(part), ROLE) && lets(part.before) && !lets(part.after));
+  return comparison.partsOf(pool).some((part) => isA(objectOf(part), ROLE) && lets(part.before) && !lets(part.after));
 }
 
-function versionNotes(sides: Sides, { before, after }: Pair): string[] {
+function versionNotes(comparison: Comparison, { before, after }: Pair): string[] {
   if (!isA(after!, SCALE_SET)) return [];
   const label = labelOf(after!, VERSION_LABEL);
-  const controller = sides.controllerOf(after!, 'after');
+  const controller = comparison.controllerOf(after!, 'after');
   if (controller) {
     const waits = `Its controller is version ${controller.version}, and acts on it only once the versions agree.`;
     return deletesPool(controller.version, label) ? [waits] : [];

@@ -1,8 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
 import { byName, comparable, fieldOf } from './differences';
 import { unique } from '../../../fleet/collections';
 import { NAMESPACE } from '../../../fleet/kinds';
 import { groupOf, isA, KubeObject } from '../../../fleet/objects';
-import { lastAppliedOf } from '../../../fleet/owners';
+import { appliesOnServer, LAST_APPLIED, lastAppliedOf, writesOfAnnotation } from '../../../fleet/owners';
 import { isMapping, Mapping } from '../../../manifests/values';
 import { secondsOf } from '../../../rules/duration';
 import { amountOf } from '../../../rules/resources';
@@ -16,6 +17,8 @@ interface Place {
   readonly isCustom: boolean;
   /** Whether the apply overwrites all that is here, whoever wrote it. */
   readonly isOverwritten: boolean;
+  /** What programs other than the last to apply have written here, as managed fields. Unset if that is not known. */
+  readonly edits?: readonly Mapping[];
   readonly path: readonly string[];
 }
 
@@ -31,7 +34,7 @@ export function asApplied(live: KubeObject, wanted: KubeObject): KubeObject {
   const stated = [manifest, applied].flatMap((object) => object?.metadata?.finalizers ?? []);
   const finalizers = stored.metadata.finalizers?.filter((name) => stated.includes(name));
   const isCustom = groupOf(live).includes('.') && !groupOf(live).endsWith('.k8s.io');
-  const place = { isCustom, isOverwritten: false, path: [] };
+  const place = { isCustom, isOverwritten: false, edits: editsOf(live), path: [] };
   return cut({ ...stored, metadata: { ...stored.metadata, finalizers } }, manifest, applied, place);
 }
 
@@ -39,6 +42,8 @@ function cut(live: any, wanted: any, applied: any, place: Place): any {
   if (isEmpty(live) && isEmpty(wanted)) return wanted;
   // The API server drops `false` and 0 from most fields.
   if (live === undefined) return !wanted && applied !== undefined ? wanted : undefined;
+  // If nobody has touched what was applied, any difference is the work of defaults or a webhook, and would come again.
+  if (place.edits?.length === 0 && !isMapping(wanted) && isDeepStrictEqual(applied, wanted)) return wanted;
   if (Array.isArray(live) && Array.isArray(wanted ?? [])) return cutList(live, wanted, applied, place);
   if (!isMapping(live) || !isMapping(wanted)) return isRespelled(live, wanted, applied, place) ? wanted : live;
 
@@ -50,7 +55,7 @@ function cut(live: any, wanted: any, applied: any, place: Place): any {
   );
   return Object.fromEntries(
     keys.map((key) => {
-      const inside = { ...place, isOverwritten, path: [...place.path, key] };
+      const inside = { ...place, isOverwritten, edits: editsUnder(place, key), path: [...place.path, key] };
       const last = applied === APPLIED && fieldOf(wanted, key) !== undefined ? APPLIED : fieldOf(applied, key);
       return [key, cut(fieldOf(live, key), fieldOf(wanted, key), last, inside)];
     }),
@@ -65,8 +70,20 @@ function cutList(live: any[], wanted: any[] = [], applied: unknown, place: Place
     const own = wantedItems ? wantedItems.get(item.name) : wanted[index];
     const earlier = applied === APPLIED ? APPLIED : lastItems ? lastItems.get(item.name) : last[index];
     if (own === undefined) return keepsOthers && earlier === undefined ? [] : [item];
-    return [cut(item, own, earlier, { ...place, isOverwritten: place.isCustom })];
+    // Managed fields know a list's items by keys that we do not, so within an edited list any field may be edited.
+    const edits = place.edits?.length ? undefined : place.edits;
+    return [cut(item, own, earlier, { ...place, edits, isOverwritten: place.isCustom && !edits })];
   });
+}
+
+function editsOf(live: KubeObject): Mapping[] | undefined {
+  const [applier] = writesOfAnnotation(live, LAST_APPLIED);
+  return applier && live.metadata.managedFields!.filter((entry) => entry !== applier).map(({ fieldsV1 }) => fieldsV1);
+}
+
+/** A field that has none of its own among the managed fields was written as a whole. */
+function editsUnder({ edits }: Place, key: string): Mapping[] | undefined {
+  return edits?.flatMap((fields) => (Object.keys(fields ?? {}).length ? (fieldOf(fields, `f:${key}`) ?? []) : [{}]));
 }
 
 function isEmpty(value: unknown): boolean {
@@ -81,11 +98,8 @@ function isRespelled(live: unknown, wanted: unknown, applied: unknown, { path }:
   return amountOf(one) === amountOf(other) || (secondsOf(one) ?? NaN) === secondsOf(other);
 }
 
-/** The fields that Flux, Argo CD or Pulumi applied on the server. Others apply there too, but set no labels. */
-function appliedOnServer({ metadata }: KubeObject): unknown {
-  const entry = metadata.managedFields?.find(
-    ({ operation, fieldsV1 }) => operation === 'Apply' && fieldsV1?.['f:metadata']?.['f:labels'],
-  );
+function appliedOnServer(live: KubeObject): unknown {
+  const [entry] = appliesOnServer(live);
   return entry && shapeOf(entry.fieldsV1);
 }
 

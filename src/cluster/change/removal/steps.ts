@@ -1,42 +1,33 @@
 import { deletableIn } from './garo';
+import { lingering, remove } from './remove';
+import { removeOnceUnused, removeRest } from './unused';
 import { count } from '../../../fleet/collections';
 import { controllersAmong } from '../../../fleet/controllers';
-import { releasedWith, runnerFinalizersOf } from '../../../fleet/finalizers';
+import { runnerFinalizersOf } from '../../../fleet/finalizers';
 import * as kinds from '../../../fleet/kinds';
-import {
-  ancestry,
-  identityOf,
-  isA,
-  isTerminating,
-  KubeObject,
-  namespacesOf,
-  reference,
-  titlesOf,
-} from '../../../fleet/objects';
-import { Kind } from '../../../upstream';
-import { CLEANUP_FINALIZER } from '../../../upstream/scale-set';
+import { isA, isTerminating, KubeObject, namespacesOf } from '../../../fleet/objects';
+import { PoolMember, runnerKindsOf, runnersOf } from '../../../fleet/runners';
 import { Cluster, Log } from '../../client/cluster';
 import { liveObjects, podsOf } from '../../client/live';
 import { Step } from '../step';
 
-const LEGACY_PARTS = [kinds.RUNNER_REPLICA_SET, kinds.RUNNER];
-
 type Action = (cluster: Cluster, objects: readonly KubeObject[]) => Promise<void>;
 
-export interface Ways {
+export interface RemovalOptions {
   readonly report: Log;
-  /** Deletes what is neither a pool nor a controller, where pruning has to do that in a way of its own. */
-  readonly removeRest?: Action;
+  /** Whether pools live on, whose old runners may still use what is deleted. */
+  readonly isPruning?: boolean;
+  /** Whether another controller serves the pools that stay. The guards of the old one would then keep it. */
+  readonly hasSuccessor?: boolean;
 }
 
-/** With `hasSuccessor`, another controller serves the pools that stay, and the guards of the old one would keep it. */
 export function removalSteps(
   cluster: Cluster,
-  fleet: readonly KubeObject[],
-  others: readonly KubeObject[],
-  hasSuccessor: boolean,
-  ways: Ways,
+  deleted: readonly KubeObject[],
+  { report, isPruning, hasSuccessor }: RemovalOptions,
 ): Step[] {
+  const fleet = deleted.filter(kinds.familyOf);
+  const others = deleted.filter((object) => !kinds.familyOf(object));
   const autoscalers = fleet.filter((object) => isA(object, kinds.AUTOSCALER));
   const pools = fleet.filter((object) => !isA(object, kinds.AUTOSCALER));
   const legacy = pools.filter((pool) => isA(pool, kinds.RUNNER_DEPLOYMENT, kinds.RUNNER_SET, kinds.RUNNER_REPLICA_SET));
@@ -62,65 +53,31 @@ export function removalSteps(
     ...step(
       `Delete the pods of ${count(garo.length, 'garo pool')}, each once its job has ended`,
       garo,
-      (...args) => drainGaro(...args, ways.report),
+      (...args) => drainGaro(...args, report),
       false,
     ),
     ...step(`Delete ${count(pools.length, 'pool')}, and wait for the controller to clean up`, pools, removePools),
     ...(hasSuccessor ? removingGuards : []),
     ...step('Delete the controllers, and wait for their pods', workloads, removeWorkloads),
-    ...step(`Delete ${count(rest.length, 'other object')}`, rest, ways.removeRest ?? removeRest),
+    ...step(`Delete ${count(rest.length, 'other object')}`, rest, isPruning ? removeOnceUnused : removeRest),
     ...(hasSuccessor ? [] : removingGuards),
   ];
 }
 
 /** The runners and pods of legacy and garo pools. A scale set needs no such care: its finalizer outlasts its parts. */
-export async function dependentsOf(
-  cluster: Cluster,
-  fleet: readonly KubeObject[],
-): Promise<{ object: KubeObject; pool: KubeObject }[]> {
+async function liveRunners(cluster: Cluster, fleet: readonly KubeObject[]): Promise<PoolMember[]> {
   const pools = fleet.filter((pool) => kinds.isPool(pool) && !isA(pool, kinds.SCALE_SET));
-  const namespaces = namespacesOf(pools);
-  const objects = await liveObjects(cluster, partKindsOf(pools), namespaces);
-  const ownersOf = ancestry([...objects, ...pools]);
-  const wanted = new Map(pools.map((pool) => [identityOf(pool), pool]));
-  return objects.flatMap((object) => {
-    const owners = ownersOf(object);
-    const candidates = owners.length ? owners : poolNamedBy(object);
-    const pool = candidates.map((owner) => wanted.get(identityOf(owner))).find(Boolean);
-    return pool ? { object, pool } : [];
-  });
+  const members = runnersOf(pools, await liveObjects(cluster, runnerKindsOf(pools), namespacesOf(pools)));
+  return members.filter(({ object }) => isA(object, kinds.POD, kinds.RUNNER));
 }
 
-export function partKindsOf(pools: readonly KubeObject[]): Kind[] {
-  const has = (...wanted: Kind[]): boolean => pools.some((pool) => isA(pool, ...wanted));
-  return [
-    ...(has(kinds.RUNNER_DEPLOYMENT, kinds.RUNNER_REPLICA_SET) ? LEGACY_PARTS : []),
-    ...(has(kinds.RUNNER_SET) ? [kinds.STATEFUL_SET] : []),
-    kinds.POD,
-  ];
-}
-
-/** A legacy pod outlives its Runner or StatefulSet, still held by a finalizer, and then only a label names its pool. */
-function poolNamedBy({ metadata: { labels, namespace, ownerReferences } }: KubeObject): KubeObject[] {
-  const kind = ownerReferences?.[0]?.kind === kinds.STATEFUL_SET.kind ? kinds.RUNNER_SET : kinds.RUNNER_DEPLOYMENT;
-  const name = ownerReferences && labels?.[kinds.nameLabelOf(kind)];
-  return name ? [reference(kind, name, namespace)] : [];
-}
-
-async function runnersOf(cluster: Cluster, pools: readonly KubeObject[]): Promise<KubeObject[]> {
-  return (await dependentsOf(cluster, pools))
-    .map(({ object }) => object)
-    .filter((object) => isA(object, kinds.POD, kinds.RUNNER));
-}
-
-function lingering(objects: readonly KubeObject[]): string | undefined {
-  if (!objects.length) return undefined;
-  return `${titlesOf(objects)} is still there. Run this again when its jobs have ended; "actions-runners doctor" shows other causes`;
+function objectsOf(members: readonly PoolMember[]): KubeObject[] {
+  return members.map(({ object }) => object);
 }
 
 /** A scale-down unregisters each runner before its pod is deleted, so no job is lost however long it takes. */
 async function drainLegacy(cluster: Cluster, pools: readonly KubeObject[]): Promise<void> {
-  const runners = await runnersOf(cluster, pools);
+  const runners = objectsOf(await liveRunners(cluster, pools));
   // Without finalizers there may be no controller either, to admit the patch and to act on it.
   if (!runners.some((runner) => runnerFinalizersOf(runner).length)) return;
   await cluster.merge(pools, { spec: { replicas: 0 } });
@@ -133,7 +90,7 @@ async function stragglers(
   pools: readonly KubeObject[],
   known: readonly KubeObject[],
 ): Promise<string | undefined> {
-  return lingering(await runnersOf(cluster, pools)) ?? lingering(await cluster.get(known));
+  return lingering(objectsOf(await liveRunners(cluster, pools))) ?? lingering(await cluster.get(known));
 }
 
 /**
@@ -144,25 +101,20 @@ async function drainGaro(cluster: Cluster, pools: readonly KubeObject[], report:
   const mayEnd = deletableIn(cluster, report);
   await cluster.merge(pools, { spec: { podTemplateSpec: { spec: { containers: [] } } } });
   await cluster.waitFor('the operator to unregister the runners', async () => {
-    const pods = await dependentsOf(cluster, pools);
+    const pods = await liveRunners(cluster, pools);
     const ending: KubeObject[] = [];
     for (const { object, pool } of pods) {
       if (!isTerminating(object) && (await mayEnd(object, pool))) ending.push(object);
     }
     await cluster.delete(ending);
-    return lingering(pods.map(({ object }) => object));
+    return lingering(objectsOf(pods));
   });
 }
 
 async function removePools(cluster: Cluster, pools: readonly KubeObject[]): Promise<void> {
-  const runners = await runnersOf(cluster, pools);
+  const runners = objectsOf(await liveRunners(cluster, pools));
   await cluster.delete(pools);
   await cluster.waitFor('the pools to go', () => stragglers(cluster, pools, [...pools, ...runners]));
-}
-
-export async function remove(cluster: Cluster, objects: readonly KubeObject[]): Promise<void> {
-  await cluster.delete(objects);
-  await cluster.waitFor('the objects to go', async () => lingering(await cluster.get(objects)));
 }
 
 /** A controller needs its rights until it has stopped. */
@@ -171,20 +123,4 @@ async function removeWorkloads(cluster: Cluster, objects: readonly KubeObject[])
   for (const controller of controllersAmong(objects)) {
     await cluster.waitFor('the controller to stop', async () => lingering(await podsOf(cluster, controller)));
   }
-}
-
-/** A pool that no controller ever accepted leaves the cleanup finalizer on its objects, and nothing else removes it. */
-async function removeRest(cluster: Cluster, objects: readonly KubeObject[]): Promise<void> {
-  const held = await stillHeld(cluster, objects);
-  const pools = await liveObjects(cluster, [kinds.SCALE_SET], namespacesOf(held));
-  const claimed = new Set(pools.flatMap(releasedWith).map(identityOf));
-  const unclaimed = held.filter((object) => !claimed.has(identityOf(object)));
-  await cluster.release(unclaimed, (name) => name === CLEANUP_FINALIZER);
-  await remove(cluster, objects);
-}
-
-/** The live versions of those objects that have the cleanup finalizer. */
-export async function stillHeld(cluster: Cluster, objects: readonly KubeObject[]): Promise<KubeObject[]> {
-  const isHeld = ({ metadata }: KubeObject): boolean => metadata.finalizers?.includes(CLEANUP_FINALIZER) ?? false;
-  return (await cluster.get(objects.filter(isHeld))).filter(isHeld);
 }

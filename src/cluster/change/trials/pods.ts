@@ -1,122 +1,78 @@
-import { groupBy, someOf, unique } from '../../../fleet/collections';
-import { controllersAmong } from '../../../fleet/controllers';
-import { CONFIG_MAP, isPool, NAMESPACE, SERVICE_ACCOUNT } from '../../../fleet/kinds';
-import { identityOf, isA, KubeObject, reference, titleOf } from '../../../fleet/objects';
-import { LAST_APPLIED } from '../../../fleet/owners';
-import { PlannedPod, plannedPods } from '../../../fleet/pods/templates';
+import { isDeepStrictEqual } from 'node:util';
+import { groupBy, unique } from '../../../fleet/collections';
+import { NAMESPACE, PRIORITY_CLASS, RUNTIME_CLASS, SERVICE_ACCOUNT } from '../../../fleet/kinds';
+import { identityOf, reference, titlesOf } from '../../../fleet/objects';
+import { labelOf } from '../../../fleet/owners';
+import { PlannedPod } from '../../../fleet/pods/templates';
+import { isError } from '../../../rules/change';
+import { errorOn, FleetChange, warningOn } from '../../../rules/change/change';
+import { Finding } from '../../../rules/finding';
 import { Cluster, Log, unlessForbidden } from '../../client/cluster';
-import { liveControllers } from '../../client/live';
-import { dryRun, PodRefusal } from '../../client/pod-dry-run';
-import { refusedFor, Verdict } from '../apply/verdict';
+import { dryRun, isVerdict, PodRefusal } from '../../client/pod-dry-run';
+import { Acceptance, accepting, lineOf, refuseOnErrors } from '../findings';
+import { Step } from '../step';
 
 const POD_SECURITY = ['enforce', 'enforce-version'].map((name) => `pod-security.kubernetes.io/${name}`);
-const CLASSES = [
-  ['PriorityClass', 'priorityClassName'],
-  ['RuntimeClass', 'runtimeClassName'],
-] as const;
 
 /**
- * Has the API server judge a pod of each template. Gives the pods that it cannot judge in full until the namespaces,
- * accounts and classes of the manifests are applied.
+ * Has the API server judge each pod that the change makes new or different. It cannot judge the `later` ones until the
+ * namespaces, accounts and classes of the manifests are applied.
  */
-export async function checkPods(
+export async function tryPods(
   cluster: Cluster,
-  objects: readonly KubeObject[],
-  verdict: Verdict,
-): Promise<PlannedPod[]> {
-  const pods = await podsFor(cluster, objects);
-  if (!pods.length) return [];
-  const unsettled = await unsettledNamespaces(cluster, objects, pods);
-  const classes = new Set(objects.map(({ kind, metadata }) => `${kind} ${metadata.name}`));
-  const ownClasses = ({ spec }: PlannedPod): string[] =>
-    CLASSES.filter(([kind, field]) => classes.has(`${kind} ${spec?.[field]}`)).map(([, field]) => field);
+  { before, after }: FleetChange,
+  refused: ReadonlySet<string>,
+): Promise<{ findings: Finding[]; later: PlannedPod[] }> {
+  const isUnsettled = ({ namespace }: PlannedPod): boolean => {
+    const [old, now] = [before, after].map((fleet) => fleet.find(reference(NAMESPACE, namespace)));
+    return !!now && (!old || POD_SECURITY.some((key) => labelOf(old, key) !== labelOf(now, key)));
+  };
+  const pods = after.pools
+    .filter((pool) => !refused.has(identityOf(pool)))
+    .flatMap((pool) => {
+      const old = before.find(pool);
+      const isNew = ({ role, metadata, spec }: PlannedPod): boolean =>
+        !old ||
+        !before
+          .podsOf(old)
+          .some((pod) => pod.role === role && isDeepStrictEqual([pod.metadata, pod.spec], [metadata, spec]));
+      return after.podsOf(pool).filter((pod) => isUnsettled(pod) || isNew(pod));
+    });
 
   const refusals = await refusalsOf(
     cluster,
-    pods.filter(({ namespace }) => !unsettled.has(namespace)),
+    pods.filter((pod) => !isUnsettled(pod)),
   );
-  const isPremature = (refusal: PodRefusal): boolean =>
-    lacksAccount(refusal) || (refusal.cause === 'missing-class' && ownClasses(refusal.pod).length > 0);
-  const later = [
-    ...pods.filter(({ namespace }) => unsettled.has(namespace)),
-    ...refusals.filter(isPremature).map(({ pod }) => pod),
-  ];
-
-  // Part of the answer can be had at once, without the manifests' own classes and in a namespace that exists.
-  const elsewhere = unsettled.size ? await cluster.defaultNamespace() : '';
-  const standIns = later
-    .filter(({ spec }) => CLASSES.some(([, field]) => spec?.[field]))
-    .map((pod) => ({
-      ...pod,
-      namespace: unsettled.has(pod.namespace) ? elsewhere : pod.namespace,
-      spec: { ...pod.spec, ...Object.fromEntries(ownClasses(pod).map((field) => [field, undefined])) },
-    }));
-  const certain = (await refusalsOf(cluster, standIns)).filter(
-    ({ pod, cause }) => cause === 'missing-class' || (cause === 'pod-security' && pod.namespace !== elsewhere),
-  );
-  judge([...refusals.filter((refusal) => !isPremature(refusal)), ...certain], verdict);
-  return later;
-}
-
-/** Throws if the server refuses one of the pods that `checkPods` left for later. */
-export async function checkPodsAgain(cluster: Cluster, pods: readonly PlannedPod[], report: Log): Promise<void> {
-  const verdict: Verdict = { problems: [], warnings: [] };
-  judge(await refusalsOf(cluster, pods), verdict);
-  for (const warning of verdict.warnings) report(`warning: ${warning}`);
-  if (verdict.problems.length) throw refusedFor(verdict.problems, 'no pool was applied');
-}
-
-async function podsFor(cluster: Cluster, objects: readonly KubeObject[]): Promise<PlannedPod[]> {
-  const pools = objects.filter(isPool);
-  if (!pools.length) return [];
-  const controllers = [...controllersAmong(objects), ...((await liveControllers(cluster)) ?? [])];
-  const configMaps = new Map(objects.filter((object) => isA(object, CONFIG_MAP)).map((map) => [identityOf(map), map]));
-  const outside = new Map<string, KubeObject>();
-  const find = (wanted: KubeObject): KubeObject | undefined => {
-    if (!configMaps.has(identityOf(wanted))) outside.set(identityOf(wanted), wanted);
-    return configMaps.get(identityOf(wanted));
+  const bringsClass = ({ spec }: PlannedPod): boolean =>
+    [
+      reference(PRIORITY_CLASS, spec?.priorityClassName ?? ''),
+      reference(RUNTIME_CLASS, spec?.runtimeClassName ?? ''),
+    ].some((one) => after.find(one) && !before.find(one));
+  const isPremature = ({ cause, pod }: PodRefusal): boolean =>
+    cause === 'no-account' || (cause === 'missing-class' && bringsClass(pod));
+  return {
+    findings: findingsOf(refusals.filter((refusal) => !isPremature(refusal))),
+    later: [...pods.filter(isUnsettled), ...refusals.filter(isPremature).map(({ pod }) => pod)],
   };
-  const plan = (): PlannedPod[] =>
-    pools.flatMap((pool) => {
-      try {
-        return plannedPods(pool, controllers, find);
-      } catch (error) {
-        if (!(error instanceof TypeError)) throw error;
-        throw new Error(`a pod template of ${titleOf(pool)} has a field of the wrong type, such as a map for a list`);
-      }
-    });
-  const pods = plan();
-  if (!outside.size) return pods;
-  for (const map of (await unlessForbidden(cluster.get([...outside.values()]))) ?? []) {
-    configMaps.set(identityOf(map), map);
-  }
-  return plan();
 }
 
-/** Those that do not exist yet, or whose Pod Security level the manifests change. */
-async function unsettledNamespaces(
+/** Stops the run, before any pool is applied, if the server refuses one of the pods that `tryPods` left for later. */
+export function checkingPods(
   cluster: Cluster,
-  objects: readonly KubeObject[],
   pods: readonly PlannedPod[],
-): Promise<Set<string>> {
-  const names = unique(pods.map(({ namespace }) => namespace));
-  const live = await unlessForbidden(cluster.get(names.map((name) => reference(NAMESPACE, name))));
-  const wanted = new Map(
-    objects.filter((object) => isA(object, NAMESPACE)).map(({ metadata }) => [metadata.name, metadata]),
-  );
-  const unsettled = new Set(live ? names : []);
-  for (const { metadata } of live ?? []) {
-    const manifest = wanted.get(metadata.name);
-    const changes = (key: string): boolean => {
-      const isRemoved = metadata.annotations?.[LAST_APPLIED]?.includes(JSON.stringify(key));
-      return (manifest?.labels?.[key] ?? (isRemoved ? undefined : metadata.labels?.[key])) !== metadata.labels?.[key];
-    };
-    if (!manifest || !POD_SECURITY.some(changes)) unsettled.delete(metadata.name);
-  }
-  return unsettled;
+  options: Acceptance & { report: Log },
+): Step[] {
+  const run = async (): Promise<void> => {
+    const findings = accepting(options, findingsOf(await refusalsOf(cluster, pods)));
+    for (const warning of findings.filter((finding) => !isError(finding))) {
+      options.report(`warning: ${lineOf(warning)}`);
+    }
+    refuseOnErrors(findings, 'no pool was applied');
+  };
+  return pods.length ? [{ title: 'Check the pods in the new namespaces and classes', run }] : [];
 }
 
-/** Admission stops at an account that does not exist yet, and dwells on a missing `default`, so another stands in. */
+/** The dry run fails if the pod's ServiceAccount does not exist yet, so it uses one that does. */
 async function refusalsOf(cluster: Cluster, pods: readonly PlannedPod[]): Promise<PodRefusal[]> {
   const namespaces = unique(pods.map(({ namespace }) => namespace));
   const listed = await unlessForbidden(cluster.listWithin(SERVICE_ACCOUNT, namespaces));
@@ -139,22 +95,24 @@ async function refusalsOf(cluster: Cluster, pods: readonly PlannedPod[]): Promis
   return [...unasked, ...refusals.map((refusal) => ({ ...refusal, pod: probes.get(refusal.pod)! }))];
 }
 
-function lacksAccount({ cause }: PodRefusal): boolean {
-  return cause === 'no-account';
-}
-
-function judge(refusals: readonly PodRefusal[], verdict: Verdict): void {
-  for (const group of groupBy(refusals, ({ pod, detail }) => `${pod.role} ${detail}`).values()) {
-    const [{ pod, cause, detail: reason }] = group;
-    const pods = `the ${pod.role} pods of ${someOf(group.map((refusal) => titleOf(refusal.pod.pool)))}`;
+function findingsOf(refusals: readonly PodRefusal[]): Finding[] {
+  return [...groupBy(refusals, ({ pod, detail }) => `${pod.role} ${detail}`).values()].map((group) => {
+    const [{ pod, cause, detail }] = group;
+    const pools = group.map((refusal) => refusal.pod.pool);
+    const pods = `${pod.role} pods of ${titlesOf(pools)}`;
     if (cause === 'lacks-right') {
-      verdict.warnings.push(`you may not create pods in namespace ${pod.namespace}, so ${pods} were not checked.`);
-    } else if (lacksAccount(group[0]) || cause === 'no-dry-run' || cause === 'webhook-down') {
-      verdict.warnings.push(`${pods} were not checked: ${reason}`);
-    } else if (cause === 'quota-full') {
-      verdict.warnings.push(`a quota has no room for ${pods} at the moment: ${reason}`);
-    } else {
-      verdict.problems.push(`the cluster would refuse ${pods}: ${reason}`);
+      return warningOn(
+        pools,
+        'unchecked',
+        `You may not create pods in namespace ${pod.namespace}, so the ${pods} were not checked.`,
+      );
     }
-  }
+    if (!isVerdict(group[0]) || cause === 'webhook-down') {
+      return warningOn(pools, 'unchecked', `The ${pods} were not checked: ${detail}`);
+    }
+    if (cause === 'quota-full') {
+      return warningOn(pools, 'quota', `A quota has no room for the ${pods} at the moment: ${detail}`);
+    }
+    return errorOn(pools, 'pod-refused', `The cluster would refuse the ${pods}: ${detail}`, '');
+  });
 }

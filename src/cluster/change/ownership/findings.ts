@@ -1,21 +1,22 @@
-import { Verdict } from './verdict';
+import { ownedElsewhere, Ownership } from '.';
 import { CRD, NAMESPACE } from '../../../fleet/kinds';
 import { isA, isTerminating, KubeObject, Labels } from '../../../fleet/objects';
-import { FIELD_MANAGER, appliersOf, lastAppliedOf, writersOfLabel } from '../../../fleet/owners';
-import { describeOwner, Ownership } from '../ownership';
+import { appliersOf, FIELD_MANAGER, lastAppliedOf, writersOfLabel } from '../../../fleet/owners';
+import { partsOf } from '../../../fleet/parts';
+import { Finding } from '../../../rules/finding';
 
 /** Refuses to overwrite what is someone else's. Others may use a Namespace too, so each label has its owner there. */
-export function checkOwners(ownership: readonly Ownership[], adopt: boolean, verdict: Verdict): void {
-  const refuse = (fact: string, way: string): void => {
-    if (adopt) verdict.warnings.push(`${fact}; --adopt takes it over.`);
-    else verdict.problems.push(`${fact}. ${way}, or take it over with --adopt.`);
-  };
+export function* checkOwners(ownership: readonly Ownership[]): Generator<Finding> {
+  const orAdopt = 'or take it over with --adopt.';
   const ours = ownership.filter(({ standing, live }) => standing === 'ours' && !isA(live, NAMESPACE, CRD));
   const ourWriters = new Set([FIELD_MANAGER, ...ours.flatMap(({ live }) => appliersOf(live))]);
-  for (const found of ownership) {
+  const foreign = ownership.filter(({ standing }) => standing === 'foreign').map(({ live }) => live);
+  // The finding for a pool stands for its parts.
+  const parts = new Set([...partsOf(foreign).values()].flat());
+  for (const found of ownership.filter(({ live }) => !parts.has(live))) {
     const { wanted, live, standing } = found;
     if (!isA(live, NAMESPACE)) {
-      if (standing === 'foreign') refuse(describeOwner(found), 'Give yours another name');
+      if (standing === 'foreign') yield ownedElsewhere(found, `Give yours another name, ${orAdopt}`);
       continue;
     }
     for (const [key, value] of Object.entries(live.metadata.labels ?? {})) {
@@ -23,7 +24,7 @@ export function checkOwners(ownership: readonly Ownership[], adopt: boolean, ver
       const writers = writersOfLabel(live, key);
       const isOurs = standing !== 'foreign' && (!ours.length || writers.some((writer) => ourWriters.has(writer)));
       const owner = found.owner ?? `someone else (written by ${writers.join(', ')})`;
-      if (!isOurs) refuse(describeOwner({ ...found, owner }), `Keep its label ${key}=${value}`);
+      if (!isOurs) yield ownedElsewhere({ ...found, owner }, `Keep its label ${key}=${value}, ${orAdopt}`);
     }
   }
 }

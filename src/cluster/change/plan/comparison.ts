@@ -7,7 +7,7 @@ import { identityOf, KubeObject } from '../../../fleet/objects';
 import { partsOf } from '../../../fleet/parts';
 import { Difference } from '../../../upstream';
 
-export interface SidesOptions {
+export interface ComparisonOptions {
   /** Makes an object of the earlier side fit to compare with its successor. */
   readonly view?: (before: KubeObject, after: KubeObject) => KubeObject;
   /** Controllers that run and are on neither side. */
@@ -15,7 +15,7 @@ export interface SidesOptions {
 }
 
 /** The objects as they are and as they will be, paired. */
-export class Sides {
+export class Comparison {
   public readonly pairs: readonly Pair[];
   public readonly wording: Wording;
   public readonly controllers: { readonly before: readonly Controller[]; readonly after: readonly Controller[] };
@@ -26,7 +26,7 @@ export class Sides {
   constructor(
     public readonly before: readonly KubeObject[],
     public readonly after: readonly KubeObject[],
-    private readonly options: SidesOptions = {},
+    private readonly options: ComparisonOptions = {},
   ) {
     const pairs = new Map<string, Pair>(after.map((object) => [identityOf(object), { after: object }]));
     for (const object of before) pairs.set(identityOf(object), { ...pairs.get(identityOf(object)), before: object });
