@@ -170,7 +170,7 @@ export function synthesise({ controller: id, pools, extras }: FleetState, namesp
         ...common,
         controller: ScaleSetController.fromAttributes(chart, `${name}-arc`, {
           version: '0.14.2',
-          namespace,
+          namespace: home,
           serviceAccountName,
         }),
         maxRunners,
