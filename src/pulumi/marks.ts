@@ -13,14 +13,14 @@ export interface Marked {
   /** Each manifest by construct path, with a secret or unknown Output in the fields that call for one. */
   readonly manifests: Readonly<Record<string, ObjectJson>>;
   /** The construct paths of the objects that have a secret field. */
-  readonly holdSecrets: ReadonlySet<unknown>;
+  readonly withSecrets: ReadonlySet<unknown>;
   /** The objects whose namespace is known. */
   readonly named: readonly ObjectJson[];
   readonly outputs: pulumi.Inputs;
 }
 
 /** Marks all of some objects that Pulumi can keep secret. */
-export function hideWhole({ objects }: Synthesis, keys: Iterable<string> = objects.keys()): Mark[] {
+export function markAllSecret({ objects }: Synthesis, keys: Iterable<string> = objects.keys()): Mark[] {
   return [...keys].flatMap((key) =>
     hideablePaths(objects.get(key)!.manifest).map((path): Mark => ({ path: ['objects', key, ...path], as: 'secret' })),
   );
@@ -41,7 +41,7 @@ export function applyMarks({ objects, outputs }: Synthesis, marks: readonly Mark
   }
   return {
     manifests: marked.objects,
-    holdSecrets: new Set(marks.flatMap(({ path, as }) => (as === 'secret' && path[0] === 'objects' ? path[1] : []))),
+    withSecrets: new Set(marks.flatMap(({ path, as }) => (as === 'secret' && path[0] === 'objects' ? path[1] : []))),
     named: Object.values<ObjectJson>(marked.objects).filter(
       ({ metadata }) => ![metadata.name, metadata.namespace].some(pulumi.Output.isInstance),
     ),

@@ -35,7 +35,7 @@ export interface Registration extends DeploymentArgs {
 /** Registers one resource for each object. */
 export function registerObjects(
   synthesis: Synthesis,
-  { manifests, holdSecrets }: Marked,
+  { manifests, withSecrets }: Marked,
   registration: Registration,
 ): pulumi.CustomResource[] {
   const { name, parent, dependsOn, skipAwait = false, retainCrds = true, behaviour } = registration;
@@ -71,7 +71,7 @@ export function registerObjects(
         // The new pool would share the old one's scale set, which the controller removes from GitHub with either.
         deleteBeforeReplace: isScaleSet(plain) || undefined,
         // The server repeats keys in `managedFields`, and a controller may repeat anything in `status`.
-        additionalSecretOutputs: holdSecrets.has(key) ? ['metadata', 'status'] : undefined,
+        additionalSecretOutputs: withSecrets.has(key) ? ['metadata', 'status'] : undefined,
       },
     );
     registered.set(key, [resource]);

@@ -1,7 +1,7 @@
 import { App } from 'cdk8s';
 import { differences } from './differences';
 import { ResolvedInputs, HiddenInput } from './inputs';
-import { hideWhole, Mark } from './marks';
+import { markAllSecret, Mark } from './marks';
 import { nameIn } from './names';
 import { cannotBeSecret, describePlainText, plainTextOf } from './plain-text';
 import { findStandIns, MustBeKnownError } from './stand-ins';
@@ -91,7 +91,7 @@ function secretFields(input: HiddenInput, { synthesis: base, attempt }: Traced):
     : Object.keys(base.outputs).map((key) => ['outputs', key]);
   const isCompared = (key: string): boolean => varied.length > 0 && varied.every(({ objects }) => objects.has(key));
   const others = [...base.objects.keys()].filter((key) => !isCompared(key));
-  return [...paths.map((path): Mark => ({ path, as: 'secret' })), ...hideWhole(base, others)];
+  return [...paths.map((path): Mark => ({ path, as: 'secret' })), ...markAllSecret(base, others)];
 }
 
 function changes(base: Synthesis, variant: Synthesis): KeyPath[] {

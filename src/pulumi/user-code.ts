@@ -1,6 +1,6 @@
 import { App } from 'cdk8s';
 import { ResolvedInputs, HiddenInput } from './inputs';
-import { hideWhole } from './marks';
+import { markAllSecret } from './marks';
 import { cannotBeSecret, describePlainText, plainTextOf } from './plain-text';
 import { messageOf, redact } from './secrets';
 import { Declare, firstChanged, secretsOf, Traced, traceUnknowns } from './trace';
@@ -74,7 +74,7 @@ export function traceUserCode(inputs: ResolvedInputs, declare: Declare, source: 
     const fix = 'write those out in define or pass them as plain inputs, or, ';
     throw cannotBeSecret(secrets, `it may decide ${describePlainText(manifest)}`, fix);
   }
-  return { ...traced, marks: [...marks, ...hideWhole(synthesis)] };
+  return { ...traced, marks: [...marks, ...markAllSecret(synthesis)] };
 }
 
 function wordsOf(text: string): string[] {

@@ -1,7 +1,7 @@
 /** Text that says what kind of value a secret is, and nothing about it: a URL's scheme and PEM's first and last lines. */
-export const FRAME = /\bhttps?:\/\/|-----[A-Z ]+-----/;
+export const PUBLIC_PART = /\bhttps?:\/\/|-----[A-Z ]+-----/;
 export const WORD = /[\p{L}\p{N}]+/u;
-const FRAME_OR_WORD = new RegExp(`${FRAME.source}|(${WORD.source})`, 'gu');
+const PUBLIC_PART_OR_WORD = new RegExp(`${PUBLIC_PART.source}|(${WORD.source})`, 'gu');
 
 /** Each character is replaced by the next of its own alphabet, so that a number stays one, and a digest too. */
 const ALPHABETS = ['01234567891', 'abcdefa', 'ABCDEFA', 'ghijklmnopqrstuvwxyzg', 'GHIJKLMNOPQRSTUVWXYZG'];
@@ -17,5 +17,5 @@ export function vary(value: unknown): unknown[] {
 }
 
 export function replaceWords(text: string, replace: (word: string) => string): string {
-  return text.replace(FRAME_OR_WORD, (match, word?: string) => (word ? replace(word) : match));
+  return text.replace(PUBLIC_PART_OR_WORD, (match, word?: string) => (word ? replace(word) : match));
 }

@@ -33,7 +33,7 @@ export function severalClusters(releases: Release[], objects: Source[]): Cluster
       return memberOf(pool, `${kind} ${metadata?.namespace} ${metadata?.name}`);
     }),
   ].filter(({ source }) => source.isFound);
-  const odd = oddOneOf(members);
+  const odd = memberOfOtherCluster(members);
   if (!odd) return undefined;
   const isShownAbsolute = isAbsolute(odd.source.file);
   const paths = split(members, 1).map((path) => (isShownAbsolute ? path : relative('.', path)));
@@ -63,7 +63,7 @@ function identityOf(release: Release): string {
 }
 
 /** Two equal members in one file are a mistake, not two clusters. */
-function oddOneOf(members: Member[]): Member | undefined {
+function memberOfOtherCluster(members: Member[]): Member | undefined {
   const placed = members.filter(({ cluster }) => cluster);
   const elsewhere = placed.find(({ cluster }) => cluster !== placed[0].cluster);
   const twins = [...groupBy(members, ({ identity }) => identity).values()].map(([first, ...later]) =>
@@ -75,6 +75,6 @@ function oddOneOf(members: Member[]): Member | undefined {
 /** The fewest folders and files of which each holds one cluster. All members share the first `depth` parts of a path. */
 function split(members: Member[], depth: number): string[] {
   const [{ path }] = members;
-  if (depth === path.length || !oddOneOf(members)) return [join(path[0] || sep, ...path.slice(1, depth))];
+  if (depth === path.length || !memberOfOtherCluster(members)) return [join(path[0] || sep, ...path.slice(1, depth))];
   return [...groupBy(members, (member) => member.path[depth]).values()].flatMap((group) => split(group, depth + 1));
 }

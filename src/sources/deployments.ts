@@ -29,7 +29,7 @@ export function deployedIn(repository: Repository): Build {
   // A patch that is named alone is still a patch.
   for (const file of given.filter(({ isNamed, path }) => isNamed && path !== '-')) {
     const settings = new Builder(repository).kustomizationIn(dirname(file.path))?.source;
-    if (settings && patchFilesOf(settings, repository).includes(file)) file.isClaimed = true;
+    if (settings && patchFilesOf(settings, repository).includes(file)) file.isPartOfAnother = true;
   }
 
   const builds = new Map<InputFile, Build>();
@@ -53,7 +53,7 @@ export function deployedIn(repository: Repository): Build {
     builds.set(file, build);
   }
   const alone = (file: InputFile): Build => (reached.has(file) ? EMPTY : { resources: file.objects, charts: [] });
-  return joined(given.map((file) => (file.isClaimed ? EMPTY : (builds.get(file) ?? alone(file)))));
+  return joined(given.map((file) => (file.isPartOfAnother ? EMPTY : (builds.get(file) ?? alone(file)))));
 }
 
 function holdsKustomization(file: InputFile): boolean {

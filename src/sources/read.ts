@@ -46,7 +46,7 @@ export function readInputs(paths: readonly string[], options: ReadOptions, findi
 
   const { installed, objects } = readDeployed(repository, given, installer, options);
   const workflows = given.filter((file) => file.isRelevant && isWorkflow(file.source?.value));
-  for (const file of workflows) file.isClaimed = true;
+  for (const file of workflows) file.isPartOfAnother = true;
   const valuesFiles = looseFiles(given, options).flatMap((file) =>
     repository.attempt(() => valuesFilesOf(file, options.chart)),
   );
@@ -60,14 +60,14 @@ export function readInputs(paths: readonly string[], options: ReadOptions, findi
   const decided = plain.filter((choices) => choices.length === 1).flat();
   const releases = [...completed, ...decided.filter((release) => isSwitchedOn(release, installer.leftOut))];
 
-  for (const { layers, origin } of [...completed, ...plain.flat()]) installer.cover([origin, ...layers]);
-  for (const file of repository.files.filter(({ isCovered, isParsed }) => isCovered && isParsed)) {
+  for (const { layers, origin } of [...completed, ...plain.flat()]) installer.markHandled([origin, ...layers]);
+  for (const file of repository.files.filter(({ isHandled, isParsed }) => isHandled && isParsed)) {
     for (const document of file.documents) checkRepeatedKeys(document, findings);
   }
   reportUnread(repository);
 
   const used = new Set([...objects, ...findings].map(({ file }) => file).concat(workflows.map(({ name }) => name)));
-  const isUsed = (file: InputFile): boolean => file.isCovered || file.isKustomization || used.has(file.name);
+  const isUsed = (file: InputFile): boolean => file.isHandled || file.isKustomization || used.has(file.name);
   const isCounted = (file: InputFile, index: number): boolean =>
     isUsed(file) || (index < given.length ? file.isNamed || file.type === 'yaml' : file.hints.kinds.size > 0);
   return {
@@ -107,7 +107,7 @@ function readDeployed(
   const left = resources.filter((one) => !holders.get(one)!.length && !lookup.used.has(one) && !one.generatedFrom);
   const pools = left.filter(({ value }) => isRunnerObject(value));
   for (const { unfollowed } of pools) reportUnfollowed(unfollowed, repository.findings);
-  for (const { file } of [...pools, ...lookup.used, ...installer.leftOut]) repository.known(file)!.isCovered = true;
+  for (const { file } of [...pools, ...lookup.used, ...installer.leftOut]) repository.known(file)!.isHandled = true;
   return { installed, objects: left.filter((object) => bearsOnPools(object, repository.known(object.file)!)) };
 }
 
@@ -121,13 +121,13 @@ function bearsOnPools({ value }: Source, { isNamed, hints }: InputFile): boolean
 function looseFiles(files: InputFile[], { chart }: ReadOptions): InputFile[] {
   const makingPools = new Set(
     files
-      .filter((file) => file.templateOf && !file.isCovered && file.hints.deploysRunners)
+      .filter((file) => file.templateOf && !file.isHandled && file.hints.deploysRunners)
       .map(({ templateOf }) => templateOf),
   );
   return files.filter((file) => {
-    if (file.isClaimed || file.isKustomization || basename(file.path) === 'Chart.yaml') return false;
+    if (file.isPartOfAnother || file.isKustomization || basename(file.path) === 'Chart.yaml') return false;
     if (makingPools.has(resolve(dirname(file.path)))) {
-      file.isCovered = true;
+      file.isHandled = true;
       return false;
     }
     return file.isRelevant || (!!chart && file.type === 'yaml' && !file.templateOf && !file.hints.kinds.size);

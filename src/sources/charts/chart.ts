@@ -32,7 +32,7 @@ export interface ChartFacts {
   readonly largeCrdsSince?: string;
   readonly keys: KeyTable;
   /** Keys that no other chart is likely to have, be it one of these four or not. */
-  readonly signature: string[];
+  readonly distinctiveKeys: string[];
   readonly gates: Gate[];
   /** Groups of keys that older releases of the chart took as one switch, with the key that is the switch now. */
   readonly formerSwitches?: Record<string, string>;

@@ -8,7 +8,7 @@ export const EXPERIMENTAL_NAME = /^gha-runner-scale-set(-controller)?-experiment
 export const EXPERIMENTAL = defineChart({
   name: 'experimental',
   version: SCALE_SET.version,
-  signature: [
+  distinctiveKeys: [
     ...['scaleset', 'secretResolution', 'runner.dind', 'runner.kubernetesMode', 'resource.autoscalingRunnerSet'],
     ...['controller.manager.config', 'controller.manager.container'],
   ],
@@ -23,5 +23,5 @@ export function isExperimental(values: unknown): boolean {
   const signsIn =
     /github/.test(String(valueAt(values, 'auth.url'))) &&
     ['secretName', 'githubToken', 'app'].some((key) => has(`auth.${key}`));
-  return !has('githubConfigUrl') && (signsIn || EXPERIMENTAL.signature.some(has));
+  return !has('githubConfigUrl') && (signsIn || EXPERIMENTAL.distinctiveKeys.some(has));
 }

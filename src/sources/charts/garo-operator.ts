@@ -5,7 +5,7 @@ import { REPOSITORY, TAG } from '../../upstream/garo';
 export const GARO_OPERATOR = defineChart({
   name: 'github-actions-runner-operator',
   version: '2.8.1',
-  signature: ['githubapp', 'clusterScoped', 'github.apiEndpoint'],
+  distinctiveKeys: ['githubapp', 'clusterScoped', 'github.apiEndpoint'],
   keys: {
     ...WORKLOAD_KEYS,
     ...imageKeys(REPOSITORY, TAG),

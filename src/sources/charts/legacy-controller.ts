@@ -114,7 +114,7 @@ export const LEGACY_CONTROLLER = defineChart({
   name: 'actions-runner-controller',
   version: '0.23.7',
   largeCrdsSince: '0.16.1',
-  signature: [
+  distinctiveKeys: [
     ...['authSecret', 'githubWebhookServer', 'actionsMetricsServer', 'githubEnterpriseServerURL', 'certManagerEnabled'],
     ...['defaultScaleDownDelay', 'image.actionsRunnerRepositoryAndTag', 'scope.singleNamespace'],
   ],

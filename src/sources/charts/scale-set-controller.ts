@@ -47,7 +47,7 @@ export const SCALE_SET_CONTROLLER = defineChart({
   version: DEFAULT_VERSION,
   newestMinor: NEWEST_MINOR,
   largeCrdsSince: '0.6.1',
-  signature: [
+  distinctiveKeys: [
     ...['flags.watchSingleNamespace', 'flags.updateStrategy'],
     ...flagKeys.map(([key]) => key).filter((key) => key.endsWith('MaxConcurrentReconciles')),
     ...['flags.excludeLabelPropagationPrefixes', 'metrics.listenerAddr', 'metrics.controllerManagerAddr'],

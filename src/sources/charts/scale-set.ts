@@ -59,7 +59,7 @@ export const SCALE_SET = defineChart({
   name: 'gha-runner-scale-set',
   version: DEFAULT_VERSION,
   newestMinor: NEWEST_MINOR,
-  signature: [
+  distinctiveKeys: [
     ...['githubConfigUrl', 'githubConfigSecret', 'runnerScaleSetName', 'controllerServiceAccount', 'containerMode'],
     ...['listenerTemplate', 'minRunners', 'maxRunners'],
   ],

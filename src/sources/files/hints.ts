@@ -11,13 +11,13 @@ export interface Hints {
   /** Whether it seems to hold a pool or to install a chart. */
   deploysRunners: boolean;
   /** Whether it may be a workflow, a Namespace, or something that deploys other files. */
-  isContext: boolean;
+  mayBeRelated: boolean;
   /** Whether it is a template of ytt, which passes for YAML because its markers are comments. */
   isYtt: boolean;
   /** Those of its Kubernetes objects. */
   readonly kinds: Set<string>;
   /** Whether it may include files above its folder, or generate what others refer to. */
-  reachesOut: boolean;
+  refersOutside: boolean;
   bytes: number;
 }
 
@@ -27,8 +27,10 @@ const MENTION = new RegExp(
   'i',
 );
 
-const SIGNATURES = [...CHARTS, EXPERIMENTAL].flatMap(({ signature }) => signature.map((key) => key.split('.')));
-const SIGNATURE_WORD = new RegExp(`\\b(${[...new Set(SIGNATURES.flat())].join('|')})["']? *:`, 'g');
+const DISTINCTIVE_KEYS = [...CHARTS, EXPERIMENTAL].flatMap(({ distinctiveKeys }) =>
+  distinctiveKeys.map((key) => key.split('.')),
+);
+const DISTINCTIVE_WORD = new RegExp(`\\b(${[...new Set(DISTINCTIVE_KEYS.flat())].join('|')})["']? *:`, 'g');
 
 const CHART = `(?<chart>(?:${CHART_NAMES.join('|')})(?:-experimental)?)(?![\\w./-])`;
 const INSTALLATIONS = [
@@ -43,8 +45,8 @@ export const POOL_VALUES = /\bgithubConfig(Url|Secret)["']? *[:=]/;
 export const POOL_OBJECT = new RegExp(`apiVersion["']? *[:=] *["']?(${ANY_GROUP})/`);
 
 const KIND = /(?:^kind|"kind") *: *["']?(\w{1,63})/gm;
-const CONTEXT = /runs-on|^jobs:|^releases:|repository: *["']?file:/m;
-const CONTEXT_KINDS = ['Kustomization', 'Application', 'ApplicationSet', 'Namespace'];
+const RELATED_TEXT = /runs-on|^jobs:|^releases:|repository: *["']?file:/m;
+const RELATED_KINDS = ['Kustomization', 'Application', 'ApplicationSet', 'Namespace'];
 const VALUES_HOLDERS = ['HelmRelease', 'Application', 'ApplicationSet', 'ConfigMap'];
 /** A HelmRelease need not name our chart: it may refer to a folder or to another object. */
 const INDIRECT_RELEASE = /chart: *["']?[.\w-]*\/|\barc\b|runner/;
@@ -57,10 +59,10 @@ export function noHints(): Hints {
   return {
     mentionsRunners: false,
     deploysRunners: false,
-    isContext: false,
+    mayBeRelated: false,
     isYtt: false,
     kinds: new Set(),
-    reachesOut: false,
+    refersOutside: false,
     bytes: 0,
   };
 }
@@ -91,17 +93,17 @@ export function installationsIn(text: string): { chart: string; index: number }[
 
 function addHints(text: string, hints: Hints, isYaml: boolean): void {
   for (const [, kind] of text.matchAll(KIND)) hints.kinds.add(kind);
-  hints.reachesOut ||= text.includes('..') || text.includes('Generator');
-  hints.isContext ||=
-    CONTEXT_KINDS.some((kind) => hints.kinds.has(kind)) ||
+  hints.refersOutside ||= text.includes('..') || text.includes('Generator');
+  hints.mayBeRelated ||=
+    RELATED_KINDS.some((kind) => hints.kinds.has(kind)) ||
     (hints.kinds.has('HelmRelease') && INDIRECT_RELEASE.test(text)) ||
-    CONTEXT.test(text);
+    RELATED_TEXT.test(text);
   if (MENTION.test(text)) {
     hints.mentionsRunners = true;
     hints.isYtt ||= /^#@ load\(|: #@ /m.test(text);
     hints.deploysRunners ||= POOL_VALUES.test(text) || POOL_OBJECT.test(text) || installationsIn(text).length > 0;
   } else if (isYaml && (!hints.kinds.size || VALUES_HOLDERS.some((kind) => hints.kinds.has(kind)))) {
-    const words = new Set(Array.from(text.matchAll(SIGNATURE_WORD), ([, word]) => word));
-    hints.mentionsRunners ||= words.size > 0 && SIGNATURES.some((keys) => keys.every((key) => words.has(key)));
+    const words = new Set(Array.from(text.matchAll(DISTINCTIVE_WORD), ([, word]) => word));
+    hints.mentionsRunners ||= words.size > 0 && DISTINCTIVE_KEYS.some((keys) => keys.every((key) => words.has(key)));
   }
 }

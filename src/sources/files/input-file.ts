@@ -20,9 +20,9 @@ export class InputFile {
   public readonly isKustomization: boolean;
   public isNamed = false;
   /** Whether it is a part of something else, such as a patch or a release's values, and means nothing alone. */
-  public isClaimed = false;
+  public isPartOfAnother = false;
   /** Whether what it says of runners has been taken in, or has had its warning. */
-  public isCovered = false;
+  public isHandled = false;
   /** The folder of the chart whose templates it is among. */
   public templateOf?: string;
   /** Why it could not be opened or parsed. */
@@ -82,9 +82,9 @@ export class InputFile {
     if (this.templateOf !== undefined || ['program', 'prose'].includes(this.type)) return false;
     if (this.isKustomization) return true;
     if (basename(this.path) === 'Chart.yaml' || (this.type !== 'yaml' && !this.isNamed)) return false;
-    const { mentionsRunners, deploysRunners, isContext, isYtt, kinds, bytes } = this.hints;
+    const { mentionsRunners, deploysRunners, mayBeRelated, isYtt, kinds, bytes } = this.hints;
     if (isYtt || (kinds.size === 1 && kinds.has('CustomResourceDefinition'))) return false;
-    return deploysRunners || ((this.isNamed || mentionsRunners || isContext) && bytes < LARGE_BYTES);
+    return deploysRunners || ((this.isNamed || mentionsRunners || mayBeRelated) && bytes < LARGE_BYTES);
   }
 
   private sourceOf(document: Document): Source {

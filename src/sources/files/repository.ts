@@ -96,7 +96,7 @@ export class Repository {
 
   public refuse({ file, line = 0, reason: message }: InputError, severity: 'error' | 'warning' = 'error'): void {
     const known = this.known(file);
-    if (known) known.isCovered = true;
+    if (known) known.isHandled = true;
     this.findings.push(atLine(severity, file, line, { code: 'unreadable', message, consequence: '', fix: '' }));
   }
 

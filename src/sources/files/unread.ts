@@ -30,10 +30,12 @@ export function notRead(message: string, command: string): Remark {
 export function reportUnread(repository: Repository): void {
   let runnerPaths: Set<string> | undefined;
   for (const file of repository.files) {
-    if (file.type === 'prose' || (file.isCovered && !file.failure)) continue;
+    if (file.type === 'prose' || (file.isHandled && !file.failure)) continue;
     repository.attempt(() => {
       const unread = (file.hints.deploysRunners && unreadIn(file)) || undefined;
-      const finding = file.failure ? ofFailure(file, file.failure, unread, repository.files.length === 1) : unread;
+      const finding = file.failure
+        ? warningForFailure(file, file.failure, unread, repository.files.length === 1)
+        : unread;
       if (
         !finding &&
         file.failure?.line &&
@@ -56,14 +58,14 @@ interface Unread {
 }
 
 /** Throws a failure that is the user's to mend. A template gets a warning, and a file about other things nothing. */
-function ofFailure(
+function warningForFailure(
   file: InputFile,
   failure: InputError,
   unread: Unread | undefined,
   isAlone: boolean,
 ): Unread | undefined {
   const isUnopened = failure.line === undefined;
-  const isOurs = !!unread || file.isCovered || (!isUnopened && hasChartKeys(file));
+  const isOurs = !!unread || file.isHandled || (!isUnopened && hasChartKeys(file));
   if (!(failure instanceof TemplateError) && file.type !== 'template') {
     if (isOurs || (file.isNamed && (isUnopened || (isAlone && file.type === 'yaml')))) throw failure;
     return undefined;
@@ -75,7 +77,7 @@ function ofFailure(
 
 /** Whether a kustomization, Helmfile or the like that cannot be parsed names one of some absolute paths. */
 function deploysAny(file: InputFile, repository: Repository, wanted: Set<string>): boolean {
-  if (file.templateOf || !(file.isKustomization || file.hints.isContext)) return false;
+  if (file.templateOf || !(file.isKustomization || file.hints.mayBeRelated)) return false;
   const paths = textOf(file.name).match(/(?<=(?:- |path:|chart:)\s{0,9}["']?)[./]{0,99}\w[\w./-]*/g) ?? [];
   return paths
     .flatMap((path) => [repository.within(dirname(file.path), path), repository.fromRoot(file.path, path)])
@@ -90,7 +92,9 @@ function pathsToRunners({ files }: Repository): Set<string> {
 function mayLeadToRunners({ type, isKustomization, hints }: InputFile): boolean {
   if (type !== 'yaml') return false;
   if (hints.mentionsRunners) return true;
-  return isKustomization ? hints.reachesOut : hints.isContext && [...hints.kinds].some((kind) => kind !== 'Namespace');
+  return isKustomization
+    ? hints.refersOutside
+    : hints.mayBeRelated && [...hints.kinds].some((kind) => kind !== 'Namespace');
 }
 
 function unreadIn(file: InputFile): Unread | undefined {

@@ -1,6 +1,6 @@
 import { layerOf, refusal } from './layers';
 import { Dependency, isLocal, LocalChart, LocalCharts } from './local-charts';
-import { signedChart } from './recognize';
+import { recognizedChart } from './recognize';
 import { AbsentLayer, isAbsent, Layer, Layers, Release, valuesOf } from './release';
 import { conditionsOf, layersUnder, subchartsIn, switchedOff, switchedOffBy, without } from './subcharts';
 import { versionsOf } from './versions';
@@ -55,7 +55,7 @@ export class Installer {
     const own = { ...release, layers: ifReadable(() => this.loadedIfOurs(layers())) ?? [] };
     const values = valuesOf(own);
     const isOther = !!address || (folder !== undefined && !!this.charts.file({ folder }, 'Chart.yaml'));
-    const chart = isOther ? undefined : (signedChart(values.value) ?? fallback);
+    const chart = isOther ? undefined : (recognizedChart(values.value) ?? fallback);
     if (chart) return [{ ...own, chart }];
 
     // A chart from elsewhere that wraps ours. Its version is not theirs.
@@ -76,7 +76,7 @@ export class Installer {
     const own = file ? this.loaded([{ reference: chart.manifest, what: 'its values.yaml', path: file.path }]) : [];
     const release = { ...given, layers: [...own, ...given.layers] };
     const values = valuesOf(release);
-    this.cover(release.layers);
+    this.markHandled(release.layers);
     if (chart.copyOf) return [this.releaseOfCopy(chart, chart.copyOf, release)];
 
     const tags = outerTags ?? values.value.tags ?? {};
@@ -109,13 +109,13 @@ export class Installer {
   /** The values in a file, which is then no release of its own. */
   public layersOf(file: InputFile): Layer[] {
     const { documents, failure } = file;
-    file.isClaimed = true;
-    file.isCovered ||= !!failure;
+    file.isPartOfAnother = true;
+    file.isHandled ||= !!failure;
     return documents.map((document) => layerOf(document));
   }
 
-  public cover(layers: Layers): void {
-    for (const layer of layers) if (!isAbsent(layer)) this.repository.known(layer.file)!.isCovered = true;
+  public markHandled(layers: Layers): void {
+    for (const layer of layers) if (!isAbsent(layer)) this.repository.known(layer.file)!.isHandled = true;
   }
 
   /** A copy may have been given keys and templates of its own. */

@@ -57,7 +57,7 @@ export class LocalCharts {
   public among(files: InputFile[]): LocalChart[] {
     const lists = files.filter(({ path }) => /^(Chart|requirements)\.yaml$/.test(basename(path)));
     const folders = lists
-      .filter(({ hints }) => hints.mentionsRunners || hints.isContext)
+      .filter(({ hints }) => hints.mentionsRunners || hints.mayBeRelated)
       .map(({ path }) => dirname(path));
     const parents = folders
       .filter((folder) => basename(dirname(folder)) === 'charts')
@@ -85,7 +85,7 @@ export class LocalCharts {
   private read(folder: string): LocalChart | undefined {
     const own = this.file({ folder }, 'Chart.yaml');
     const manifest = own?.source;
-    if (own?.failure && own.hints.mentionsRunners) own.isCovered = true;
+    if (own?.failure && own.hints.mentionsRunners) own.isHandled = true;
     if (!manifest) return undefined;
     const lists = [manifest, this.file({ folder }, 'requirements.yaml')?.source];
     const declared = lists.flatMap((list) => (list ? itemsOf(list, 'dependencies') : []));
@@ -98,11 +98,11 @@ export class LocalCharts {
     if (!copyOf && !dependencies.length) return undefined;
 
     for (const { chart } of dependencies) if (isLocal(chart)) this.installed.add(chart);
-    for (const list of lists) if (list) this.repository.known(list.file)!.isCovered = true;
+    for (const list of lists) if (list) this.repository.known(list.file)!.isHandled = true;
     // What else a copy holds is upstream's: templates, CRDs and the values of tests.
     for (const file of copyOf ? this.repository.walk(folder) : []) {
       const isValues = file.isNamed || resolve(dirname(file.path)) === resolve(folder);
-      if (!isValues || file.templateOf) file.isClaimed = file.isCovered = true;
+      if (!isValues || file.templateOf) file.isPartOfAnother = file.isHandled = true;
     }
     return { folder, manifest, copyOf, dependencies };
   }

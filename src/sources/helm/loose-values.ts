@@ -1,6 +1,6 @@
 import { basename, dirname, resolve } from 'node:path';
 import { layerOf } from './layers';
-import { isChartKey, possibleCharts, signedChart } from './recognize';
+import { isChartKey, possibleCharts, recognizedChart } from './recognize';
 import { isAbsent, Layer, Layers, Release } from './release';
 import { subchartsIn } from './subcharts';
 import { ValuesFile } from './values-files';
@@ -14,7 +14,7 @@ import { partOf } from '../source';
 const ABOUT_RUNNERS = /runner|\barc\b|\bgaro\b|github(?!\.com)/i;
 
 /** Keys that tell our charts apart, but that other charts have too. */
-const COMMON = ['authSecret', 'certManagerEnabled', 'clusterScoped', 'containerMode', 'github', 'scope'];
+const COMMON_KEYS = ['authSecret', 'certManagerEnabled', 'clusterScoped', 'containerMode', 'github', 'scope'];
 
 /** The values in a file that nothing refers to: its own, or those that it passes to our charts under a key. */
 export function valuesFilesOf(input: InputFile, given: Chart | undefined): ValuesFile[] {
@@ -44,15 +44,15 @@ function looksLikeOurs(file: InputFile, layers: Layer[]): boolean {
   const helpers = ['global', ...layers.flatMap(({ anchorKeys = [] }) => anchorKeys)];
   const keys = Object.keys(values).filter((key) => !helpers.includes(key));
   const foreign = keys.filter((key) => !isChartKey(key));
-  const signed = signedChart(values);
-  if (file.isPipe || (file.isNamed && (!keys.length || (signed && file.hints.deploysRunners)))) return true;
-  if (!signed && !file.isNamed) return false;
+  const recognized = recognizedChart(values);
+  if (file.isPipe || (file.isNamed && (!keys.length || (recognized && file.hints.deploysRunners)))) return true;
+  if (!recognized && !file.isNamed) return false;
 
   const text = `${basename(file.path)} ${textOf(file.name)}`;
   const isAboutRunners = ABOUT_RUNNERS.test(text) && !/gitlab|gitea|forgejo/i.test(text);
-  if (signed?.name === 'experimental') return file.isNamed || isAboutRunners;
-  const isMarked = signedChart(
-    Object.fromEntries(keys.filter((key) => !COMMON.includes(key)).map((key) => [key, values[key]])),
+  if (recognized?.name === 'experimental') return file.isNamed || isAboutRunners;
+  const isMarked = recognizedChart(
+    Object.fromEntries(keys.filter((key) => !COMMON_KEYS.includes(key)).map((key) => [key, values[key]])),
   );
   if (isAboutRunners || isMarked) return foreign.length <= keys.length / 2;
   const fits = (chart: Chart): boolean => keys.every((key) => isChartKey(key, [chart]));
@@ -67,7 +67,7 @@ export function withValuesFiles(release: Release, files: ValuesFile[], claimed: 
     const ending = layer.file?.replace(/^(\$[^/]+\/|(\.\.?\/)+|\/)/, '');
     const isMeant = ({ file, layers: [first], isFound }: ValuesFile): boolean => {
       if (ending) return resolve(file).endsWith(`/${ending}`) || (!isFound && `/${ending}`.endsWith(`/${file}`));
-      const chart = signedChart(first.value);
+      const chart = recognizedChart(first.value);
       return dirname(file) === folder && (chart ? chart === release.chart : /values/.test(file.slice(folder.length)));
     };
     const meant = files.filter((file) => isMeant(file) && (ending || !claimed.has(file)));

@@ -12,23 +12,26 @@ export function isChartKey(key: string, charts = CHARTS): boolean {
 }
 
 /** The chart that values are for even if they could be for any chart in the world. */
-export function signedChart(values: unknown): Chart | undefined {
+export function recognizedChart(values: unknown): Chart | undefined {
   if (isExperimental(values)) return EXPERIMENTAL;
-  const signed = leaders(CHARTS, (chart) => chart.signature.filter((key) => valueAt(values, key) !== undefined).length);
-  if (signed.length === 1) return signed[0];
+  const recognized = bestScoring(
+    CHARTS,
+    (chart) => chart.distinctiveKeys.filter((key) => valueAt(values, key) !== undefined).length,
+  );
+  if (recognized.length === 1) return recognized[0];
   const repository = String(valueAt(values, 'image.repository'));
   return CHARTS.find((chart) => repository === valueAt(chart.presets, 'image.repository'));
 }
 
 /** The charts that fit best, given that the values are for one of the four. None, if no chart knows any key. */
 export function possibleCharts(values: Mapping): readonly Chart[] {
-  const signed = signedChart(values);
-  if (signed) return [signed];
+  const recognized = recognizedChart(values);
+  if (recognized) return [recognized];
   if (!Object.keys(values).length) return CHARTS;
-  return leaders(CHARTS, (chart) => knownKeys(values, chart, chart.root));
+  return bestScoring(CHARTS, (chart) => knownKeys(values, chart, chart.root));
 }
 
-function leaders(charts: readonly Chart[], scoreOf: (chart: Chart) => number): Chart[] {
+function bestScoring(charts: readonly Chart[], scoreOf: (chart: Chart) => number): Chart[] {
   const scores = charts.map(scoreOf);
   return charts.filter((_, index) => scores[index] > 0 && scores[index] === Math.max(...scores));
 }

@@ -1,5 +1,5 @@
 import { Dependency } from './local-charts';
-import { signedChart } from './recognize';
+import { recognizedChart } from './recognize';
 import { isAbsent, Layers } from './release';
 import { isMapping, Mapping } from '../../manifests';
 import { show } from '../../rules/problem';
@@ -38,9 +38,9 @@ export function tagsOf({ entry }: Dependency): string[] {
 
 /** The keys under which values go to our charts, as far as the values alone show. */
 export function subchartsIn(values: Mapping): { key: string; chart: Chart }[] {
-  return Object.entries(signedChart(values) ? {} : values).flatMap(([key, part]) => {
+  return Object.entries(recognizedChart(values) ? {} : values).flatMap(([key, part]) => {
     const isPool = valueAt(part, 'githubConfigUrl') !== undefined;
-    const chart = chartNamed(key) ?? (isPool ? signedChart(part) : undefined);
+    const chart = chartNamed(key) ?? (isPool ? recognizedChart(part) : undefined);
     return chart && isMapping(part) ? [{ key, chart }] : [];
   });
 }

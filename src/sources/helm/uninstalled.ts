@@ -1,7 +1,7 @@
 import { basename, dirname, resolve } from 'node:path';
 import { Installer } from './installer';
 import { LocalChart } from './local-charts';
-import { signedChart } from './recognize';
+import { recognizedChart } from './recognize';
 import { Layer, Release, valuesOf } from './release';
 import { conditionsOf, tagsOf } from './subcharts';
 import { isKubernetesObject, isMapping } from '../../manifests';
@@ -32,7 +32,7 @@ export function releasesOfCharts(
   const byFolder = new Map(charts.map((chart) => [resolve(chart.folder), chart]));
 
   const ownerOf = (file: InputFile): LocalChart | undefined => {
-    if (file.isClaimed || file.templateOf || isManifest(file) || !(file.type === 'yaml' || file.isNamed)) return;
+    if (file.isPartOfAnother || file.templateOf || isManifest(file) || !(file.type === 'yaml' || file.isNamed)) return;
     const above = ancestorsOf(resolve(dirname(file.path))).find((folder) => byFolder.has(folder));
     const candidates = above ? [byFolder.get(above)!] : file.isRelevant ? charts.filter(({ copyOf }) => !copyOf) : [];
     const owners = candidates.filter((chart) => isFor(chart, file));
@@ -43,7 +43,7 @@ export function releasesOfCharts(
   return charts.flatMap((chart) =>
     repository.attempt(() => {
       const own = installer.charts.file(chart, 'values.yaml');
-      if (own && isMisplaced(chart, own, repository) && !installer.charts.installed.has(chart)) return [];
+      if (own && hasSubchartValuesAtTop(chart, own, repository) && !installer.charts.installed.has(chart)) return [];
       const files = (owned.get(chart) ?? []).filter((file) => file !== own);
       const named = files.filter((file) => file.isNamed);
       const install = (stack: InputFile[], isVariant?: boolean): Release[] => {
@@ -59,7 +59,7 @@ export function releasesOfCharts(
       // A chart's own values are often mere defaults, which only its other files complete.
       const isWhole =
         own?.isNamed ||
-        (chart.copyOf ? chart.copyOf === SCALE_SET && standAlone(base) : !files.length || standAlone(base));
+        (chart.copyOf ? chart.copyOf === SCALE_SET && haveOwnValues(base) : !files.length || haveOwnValues(base));
       if (base.length && !isWhole && !files.length) warnOfCopy(chart, repository);
       const isVariant = isInstalled || named.length > 0 || (isWhole && base.length > 0);
       return [
@@ -74,7 +74,7 @@ export function releasesOfCharts(
 function isFor({ copyOf, dependencies }: LocalChart, file: InputFile): boolean {
   const values = file.source?.value;
   if (!isMapping(values) || isKubernetesObject(values)) return false;
-  if (copyOf) return signedChart(values) === copyOf;
+  if (copyOf) return recognizedChart(values) === copyOf;
   return dependencies.some((dependency) => {
     const switches = [...conditionsOf(dependency), ...tagsOf(dependency).map((tag) => `tags.${tag}`)];
     return isMapping(valueAt(values, [dependency.key])) || switches.some((one) => valueAt(values, one) !== undefined);
@@ -82,13 +82,13 @@ function isFor({ copyOf, dependencies }: LocalChart, file: InputFile): boolean {
 }
 
 /** Whether a wrapper's values.yaml is written for the chart that it wraps. It is then read as plain values. */
-function isMisplaced(chart: LocalChart, file: InputFile, repository: Repository): boolean {
-  const signed = signedChart(file.source?.value);
-  const meant = chart.dependencies.find((dependency) => dependency.chart === signed);
+function hasSubchartValuesAtTop(chart: LocalChart, file: InputFile, repository: Repository): boolean {
+  const recognized = recognizedChart(file.source?.value);
+  const meant = chart.dependencies.find((dependency) => dependency.chart === recognized);
   if (!meant || isFor(chart, file)) return false;
   new Reporter(repository.findings, file.source!).warning([], {
     code: 'no-effect',
-    message: `these values are those of ${signed!.name}, but stand at the top of a chart that depends on it`,
+    message: `these values are those of ${recognized!.name}, but stand at the top of a chart that depends on it`,
     consequence: 'if this chart is installed, Helm passes none of them on',
     fix: `put them under ${meant.key}`,
   });
@@ -96,7 +96,7 @@ function isMisplaced(chart: LocalChart, file: InputFile, repository: Repository)
 }
 
 /** Whether releases have more than defaults: each pool its address, or where there are none, a controller some value. */
-function standAlone(releases: Release[]): boolean {
+function haveOwnValues(releases: Release[]): boolean {
   const pools = releases.filter(({ chart }) => chart === SCALE_SET);
   if (pools.length) return pools.every((pool) => valuesOf(pool).value.githubConfigUrl);
   return releases.some((release) => !isBlank(valuesOf(release).value));

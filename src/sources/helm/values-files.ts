@@ -1,4 +1,4 @@
-import { possibleCharts, signedChart } from './recognize';
+import { possibleCharts, recognizedChart } from './recognize';
 import { Layer, Release, valuesOf } from './release';
 import { Mapping } from '../../manifests';
 import { groupBy } from '../../manifests/values';
@@ -27,12 +27,12 @@ export interface ValuesFile {
 export function releasesOfValues(files: ValuesFile[], options: ValuesOptions, findings: FileFinding[]): Release[][] {
   const named = files.filter(({ isFound }) => !isFound);
   const found = files.filter((file) => file.isFound && isOurs(file, options.chart));
-  return [...stacksOf(named, options), ...found.map((file) => [file])].flatMap((stack) => {
+  return [...groupIntoReleases(named, options), ...found.map((file) => [file])].flatMap((stack) => {
     const layers = stack.flatMap((file) => file.layers);
     const release = { layers, origin: layers[0] };
     const [{ subchart, isFound }] = stack;
-    const chart = subchart?.chart ?? (isFound ? signedChart(merged(stack[0])) : undefined) ?? options.chart;
-    warnOfRivals(stack, findings);
+    const chart = subchart?.chart ?? (isFound ? recognizedChart(merged(stack[0])) : undefined) ?? options.chart;
+    warnOfTwoPools(stack, findings);
     const charts = chart ? [chart] : possibleCharts(valuesOf(release).value);
     if (!charts.length) {
       new Reporter(findings, layers[0]).error([], {
@@ -47,7 +47,7 @@ export function releasesOfValues(files: ValuesFile[], options: ValuesOptions, fi
 }
 
 /** Files of two pools that are given together look just like layers, and the first pool would vanish. */
-function warnOfRivals(stack: ValuesFile[], findings: FileFinding[]): void {
+function warnOfTwoPools(stack: ValuesFile[], findings: FileFinding[]): void {
   for (const key of ['githubConfigUrl', 'runnerScaleSetName']) {
     const [first, ...later] = stack.flatMap(({ layers }) => layers).filter(({ value }) => value[key]);
     for (const layer of later.filter(({ value }) => value[key] !== first.value[key])) {
@@ -67,11 +67,11 @@ function merged({ layers }: ValuesFile): Mapping {
 
 function isOurs(file: ValuesFile, given: Chart | undefined): boolean {
   const values = merged(file);
-  return !!(file.subchart ?? signedChart(values) ?? (given && possibleCharts(values).length));
+  return !!(file.subchart ?? recognizedChart(values) ?? (given && possibleCharts(values).length));
 }
 
 /** A file that does not show its chart goes with the one before it, or else with the first that does. */
-function stacksOf(files: ValuesFile[], { chart: given, alwaysLayer }: ValuesOptions): ValuesFile[][] {
+function groupIntoReleases(files: ValuesFile[], { chart: given, alwaysLayer }: ValuesOptions): ValuesFile[][] {
   const chartsOf = (file: ValuesFile): readonly Chart[] => (given ? [given] : possibleCharts(merged(file)));
   const choices = new Map(files.map((file) => [file, chartsOf(file)]));
   let last = [...choices.values()].find((charts) => charts.length === 1)?.[0];

@@ -66,7 +66,7 @@ export class Builder {
     this.open.add(file);
     const folder = dirname(file.path);
     for (const patch of patchFilesOf(source, this.repository)) {
-      patch.isClaimed = true;
+      patch.isPartOfAnother = true;
       this.reached.add(patch);
     }
     const included = [...itemsOf(source, 'resources'), ...itemsOf(source, 'bases')].map(({ value }) => {

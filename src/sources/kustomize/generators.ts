@@ -33,7 +33,7 @@ export function withGenerated(resources: Resource[], kustomization: Source, repo
     // A file that an overlay replaces is no release of its own either.
     for (const path of Object.values(base?.generatedFrom ?? {})) {
       const file = repository.open(path);
-      if (file) file.isClaimed = file.isCovered = true;
+      if (file) file.isPartOfAnother = file.isHandled = true;
     }
 
     const field = kind === 'Secret' ? 'stringData' : 'data';

@@ -13,7 +13,7 @@ import { itemsOf, partOf, Source, textAt } from '../source';
 export interface RenderedChart extends Installation, Pick<Resource, 'unfollowed'> {}
 
 /** The kinds that our charts render. */
-const RENDERED = /AutoscalingRunnerSet|Deployment|ServiceAccount|Role|Secret/;
+const RENDERED_KINDS = /AutoscalingRunnerSet|Deployment|ServiceAccount|Role|Secret/;
 
 const CHANGES = [
   ...['namePrefix', 'nameSuffix', 'images', 'replicas', 'replacements', 'transformers'],
@@ -50,7 +50,7 @@ export function helmChartsOf(kustomization: Source, repository: Repository): Ren
 export function transformedChart(chart: RenderedChart, settings: Source): RenderedChart {
   const mayTouch = ({ value }: Source): boolean => {
     const kind = valueAt(value, 'target.kind') ?? /^kind: *(\w+)/m.exec(value?.patch ?? value)?.[1];
-    return !kind || RENDERED.test(kind);
+    return !kind || RENDERED_KINDS.test(kind);
   };
   const patches = ['patches', 'patchesStrategicMerge', 'patchesJson6902'].flatMap((key) => itemsOf(settings, key));
   const others = CHANGES.map((key) => partOf(settings, key)).filter(({ value }) => value);

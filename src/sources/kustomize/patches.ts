@@ -34,7 +34,7 @@ export function withPatches(resources: Resource[], settings: Source, repository:
       (current, patch) =>
         current.flatMap((one) => {
           if (!isSelected(one, target ?? ownTarget(patch))) return [one];
-          if (file) file.isCovered = true;
+          if (file) file.isHandled = true;
           return patched(one, patch) ?? [withUnfollowed(one, entry)];
         }),
       all,

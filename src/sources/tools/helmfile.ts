@@ -11,7 +11,7 @@ import { Layers } from '../helm/release';
 import { versionsOf } from '../helm/versions';
 import { itemsOf, partOf, Source, sourceOf, textAt } from '../source';
 
-const PATCHES = ['jsonPatches', 'strategicMergePatches', 'transformers', 'postRenderer'];
+const PATCH_FIELDS = ['jsonPatches', 'strategicMergePatches', 'transformers', 'postRenderer'];
 
 /** Helmfile fills these in for each release. They are often written inside a marker of their own, which delays that. */
 const RELEASE_FIELD = /(?:\{\{ *`)?\{\{ *\.Release\.(Name|Namespace) *\}\}(?:` *\}\})?/g;
@@ -49,7 +49,7 @@ export function helmfileReleases(file: InputFile, repository: Repository): Helmf
         name: text('name'),
         namespace: text('namespace'),
         ...versionsOf(field('version')),
-        patches: PATCHES.map(field).filter(({ value }) => value),
+        patches: PATCH_FIELDS.map(field).filter(({ value }) => value),
         layers: () => layersOf(items, dirname(file.path), repository),
         origin: { ...release, cluster: text('kubeContext') ?? context },
         isWrapped: true,

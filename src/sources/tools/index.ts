@@ -25,7 +25,7 @@ export class ToolReader {
   public releasesOf(installation: Installation): Release[] {
     const [releases] = this.repository.attempt(() => [this.installer.releasesOf(installation)]);
     // Its error says enough.
-    if (!releases) this.repository.known(installation.origin.file)!.isCovered = true;
+    if (!releases) this.repository.known(installation.origin.file)!.isHandled = true;
     return releases ?? [];
   }
 
@@ -41,20 +41,20 @@ export class ToolReader {
     if (!isWhole && this.mayInstallOurs(object)) {
       const message = `the ApplicationSet ${show(object.value.metadata?.name)} deploys a runner chart, but only lists of plain parameters can be read`;
       new Reporter(repository.findings, object).warning([], notRead(message, 'argocd appset generate -o yaml'));
-      repository.known(object.file)!.isCovered = true;
+      repository.known(object.file)!.isHandled = true;
     }
     return applications.flatMap((application) => this.releasesIn(application));
   }
 
   public releasesInHelmfile(file: InputFile): Release[] {
     if (!file.documents.some(({ value }) => isHelmfile(value))) return [];
-    file.isClaimed = true;
+    file.isPartOfAnother = true;
     return helmfileReleases(file, this.repository).flatMap(({ off, condition, ...installation }) => {
       const releases = this.releasesOf(installation);
       if (releases.length && off) {
         new Reporter(this.installer.leftOut, off).note([], 'is false', 'the release is not installed, and is left out');
-        for (const { layers } of releases) this.installer.cover(layers);
-        file.isCovered = true;
+        for (const { layers } of releases) this.installer.markHandled(layers);
+        file.isHandled = true;
         return [];
       }
       if (releases.length && condition) {

@@ -21,8 +21,8 @@ export class OwnRepository {
       if (isFluxKustomization(one)) return [partOf(one, 'spec')];
       return isArgo(one, 'Application') ? sourcesOf(one) : [];
     });
-    const telling = sources.filter((source) => !isRoot(source) && this.existing(source));
-    const byTool = groupBy(telling, ({ value }) => !!value.sourceRef);
+    const withOwnPath = sources.filter((source) => !isRoot(source) && this.existing(source));
+    const byTool = groupBy(withOwnPath, ({ value }) => !!value.sourceRef);
     this.names = new Set(
       [...byTool.values()].flatMap((group) => {
         const counts = [...groupBy(group, nameOf)].map(([name, same]) => ({ name, count: same.length }));
