@@ -2,7 +2,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { measure, printRatio, SCRATCH } from './measure';
-import { writeRepository } from './repository';
 
 const CLI = join(__dirname, '..', 'bin', 'actions-runners.js');
 
@@ -54,21 +53,14 @@ const app = new App({ outdir: ${JSON.stringify(join(SCRATCH, 'dist'))} });
 new Chart(app, 'Empty');
 app.synth();`;
 
-const repository = writeRepository(
-  join(SCRATCH, 'repository'),
-  Array.from({ length: 20 }, (_, index) => values(index)),
-);
-
 const results = measure(
   {
     'empty cdk8s app': [process.execPath, '-e', emptyApp],
     'check, 1 file': [process.execPath, CLI, 'check', join(folderOf(1), '0.yaml')],
     'check, 100 files': [process.execPath, CLI, 'check', folderOf(100)],
     'check, 1,000 files': [process.execPath, CLI, 'check', folderOf(1000)],
-    'check, a repository': [process.execPath, CLI, 'check', repository],
   },
   { rounds: 11, statuses: [0, 1] },
 );
 printRatio(results, 'check, 1 file', 'empty cdk8s app');
 printRatio(results, 'check, 100 files', 'empty cdk8s app');
-printRatio(results, 'check, a repository', 'empty cdk8s app');

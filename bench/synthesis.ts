@@ -52,8 +52,6 @@ function helmCommands(folder: string): Record<string, string[]> {
 
 const results = measure(
   {
-    'empty app': bare,
-    'one pool': [...fleet, '1'],
     controller: [...fleet, '0', '0'],
     'bare controller': floorOf('0', '0'),
     '100 pools': [...fleet, '100'],
@@ -71,7 +69,6 @@ const results = measure(
 );
 
 console.log('\nRatios of CPU time');
-printRatio(results, 'one pool', 'empty app');
 printRatio(results, 'controller', 'bare controller');
 printRatio(results, '100 pools', 'bare 100 pools');
 printRatio(results, '100 Helm releases', '100 pools');
