@@ -1,7 +1,7 @@
 import { canHaveStartScript, givenRunner, hasNativeSidecars, Pool, RUNNER } from './pool';
 import * as k8s from '../../../k8s';
 import { containersOf } from '../../../rules/pod-rules';
-import { COPY_EXTERNALS, externalsCopier, WORKER_PROCESS } from '../../../upstream';
+import { externalsCopier, WORKER_PROCESS } from '../../../upstream';
 import { SOCKET_MOUNT, AS_SIDECAR, RUNNER_SCRIPT } from '../../../upstream/scale-set';
 import { COPY_MOUNT, COPY_NOW, PUT_FIRST_ON_PATH } from '../../common/docker-command';
 import { DaemonNames, ROOTLESS_FOLDER } from '../../common/docker-daemon';
@@ -73,6 +73,6 @@ function reliesOnStages({ spec }: PodTemplate, { container: daemon, socketVolume
     const mounts = (volume?: string): boolean => volumeMounts.some((mount) => mount.name === volume);
     if (name === daemon) return lifecycle?.postStart || startupProbe;
     if (name === RUNNER) return lifecycle?.postStart || mounts(COPY_MOUNT.name);
-    return list === 'initContainers' || name === COPY_EXTERNALS || mounts(COPY_MOUNT.name) || mounts(socketVolume);
+    return list === 'initContainers' || mounts(COPY_MOUNT.name) || mounts(socketVolume);
   });
 }
