@@ -57,6 +57,10 @@ export function configureTasks(project: cdk8s.ConstructLibraryCdk8s): void {
     description: "Time the start of our Docker runner and the Helm chart's, on a real node",
     steps: [{ exec: `${onNode} node --import tsx bench/start-up.ts`, receiveArgs: true }],
   });
+  project.addTask('bench:spare-capacity', {
+    description: "Time a runner's start on an empty node, and on one that a placeholder fills",
+    steps: [{ exec: `${onNode} node --import tsx bench/spare-capacity.ts`, receiveArgs: true }],
+  });
   project.addTask('bench:jobs', {
     description: "Time jobs that build and pull images, with our caches and on the Helm chart's pod, on a real node",
     steps: [{ exec: `${onNode} node --import tsx bench/jobs.ts`, receiveArgs: true }],

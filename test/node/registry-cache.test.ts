@@ -54,7 +54,7 @@ test('after one job, no layer comes from outside for others, which can read priv
     `curl -s -o /dev/null -w '%{http_code}' -X ${method} ${registryCache.url}/v2/library/httpd/${path}`;
   const writes = [status('POST', 'blobs/uploads/'), status('DELETE', 'manifests/latest')];
   expect(await second.run(job)).toEqual(['served', 'ran', 'built']);
-  expect(await third.run([run('private/tool'), ...writes])).toEqual(['ran', '405', '405']);
+  expect(await third.run([run('httpd'), ...writes])).toEqual(['ran', '405', '405']);
   expect(hub.blobsSent).toEqual([]);
   expect(await pod.log('registry')).not.toContain('#1');
 });

@@ -23,7 +23,7 @@ function fleet(poolDefaults = {}, pool = {}) {
 }
 
 const mirrorOf = ({ get }) =>
-  get('AutoscalingRunnerSet linux/linux').inputs.spec.template.spec.initContainers[0].args.at(-1);
+  get('AutoscalingRunnerSet linux/linux').inputs.spec.template.spec.initContainers[0].args[3];
 
 test("a registry cache is created once, serves poolDefaults, and gives another stack's attributes", async () => {
   const stack = await run(() => {
@@ -48,9 +48,7 @@ test("a cache's namespace may be unknown in a preview, and a pool may decline th
   const preview = await run(() => fleet({}, { registryCache: new RegistryCache('hub', { namespace: unknown() }) }));
   expect(mirrorOf(preview)).toBe(UNKNOWN);
   const registryCache = RegistryCache.fromAttributes({ name: 'hub', namespace: 'caches' });
-  expect(mirrorOf(await run(() => fleet({ registryCache }, { registryCache: RegistryCache.none() })))).not.toContain(
-    'mirror',
-  );
+  expect(mirrorOf(await run(() => fleet({ registryCache }, { registryCache: RegistryCache.none() })))).toBeUndefined();
 });
 
 test('a pool is refused a cache with a login that does not list its namespace', async () => {

@@ -1,5 +1,6 @@
 import { claimOf, DindOptions } from './container-mode';
 import { mergeTemplates } from './merge';
+import { plainMirrorHosts } from './mirrors';
 import { inRegistry } from './names';
 import { podFile } from './pod-file';
 import { PodTemplate } from './pod-template';
@@ -38,9 +39,11 @@ export function daemonImageOf({ image, rootless }: DindOptions, registry?: strin
 }
 
 /** The flags that the options stand for. */
-export function daemonFlags({ registryMirrors = [], mtu, extraArgs = [] }: DindOptions): string[] {
+export function daemonFlags(options: DindOptions): string[] {
+  const { registryMirrors = [], mtu, extraArgs = [] } = options;
   return [
     ...registryMirrors.map((url) => `--registry-mirror=${url}`),
+    ...plainMirrorHosts(options).map((host) => `--insecure-registry=${host}`),
     // `--mtu` covers the default bridge alone, and each container job gets a new network.
     ...(mtu ? [`--mtu=${mtu}`, `--default-network-opt=bridge=com.docker.network.driver.mtu=${mtu}`] : []),
     ...extraArgs,

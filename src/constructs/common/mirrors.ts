@@ -24,6 +24,12 @@ export function daemonOptionsOf(settings: DockerSettings): DindOptions {
   return cache ? { ...options, registryMirrors: [cache.url, ...(options.registryMirrors ?? [])] } : options;
 }
 
+/** The hosts of the mirrors without TLS. Up to Docker 27, `docker build` passes over one that is not listed as insecure. */
+export function plainMirrorHosts({ registryMirrors = [], extraArgs = [] }: DindOptions): string[] {
+  const hosts = registryMirrors.flatMap((url) => /^http:\/\/([^/]+)/i.exec(url)?.[1] ?? []);
+  return hosts.filter((host) => !extraArgs.includes(`--insecure-registry=${host}`));
+}
+
 /** The lines of `buildkitd.toml` for these mirrors. BuildKit tries them in order, and then Docker Hub. */
 export function buildKitMirrors(urls: string[], caFile?: string): string {
   const mirrors = urls.map((url) => ({ isPlain: /^http:/i.test(url), place: url.replace(/^\w+:\/\/|\/+$/g, '') }));

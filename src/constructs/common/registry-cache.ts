@@ -5,6 +5,7 @@ import { clusterOf } from './cluster-chart';
 import { ContainerMode } from './container-mode';
 import { NetworkDestination, PoolSettings } from './pool-settings';
 import { IRegistryCache } from './registry-cache-reference';
+import { CACHE_COMPONENT, REGISTRY_CACHE_LABEL } from '../../fleet/caches';
 import { Report } from '../../rules/problem';
 
 export const REGISTRY_CACHE_PORT = 5000;
@@ -26,12 +27,12 @@ export function registryCacheOf({ registryCache, containerMode }: DockerSettings
 
 /** The labels of the cache's own pod. */
 export function registryCachePods(name: string): Record<string, string> {
-  return { 'app.kubernetes.io/component': 'registry-cache', 'app.kubernetes.io/instance': name };
+  return { 'app.kubernetes.io/component': CACHE_COMPONENT.registry, 'app.kubernetes.io/instance': name };
 }
 
 /** The labels by which a cache with a login knows its clients' pods. */
 export function registryCacheClients({ name, namespace }: IRegistryCache): Record<string, string> {
-  return { 'cdk8s-actions-runners/registry-cache': name, 'cdk8s-actions-runners/registry-cache-namespace': namespace };
+  return { [REGISTRY_CACHE_LABEL.name]: name, [REGISTRY_CACHE_LABEL.namespace]: namespace };
 }
 
 export function registryCacheDestination({ name, namespace }: IRegistryCache): NetworkDestination {

@@ -1,5 +1,6 @@
 // Keeps room for runners with placeholder pods. A quota counts a pod before the scheduler can displace another for it,
 // so they live outside the pool's namespace.
+import { ApiObject } from 'cdk8s';
 import { validate } from './checks';
 import { Emitter, emitterFor } from './emitter';
 import { ARGO_SYNC_WAVE } from './gitops';
@@ -8,6 +9,7 @@ import { Placeholder, placeholderPodOf, requestsOf } from './placeholder-pod';
 import { PodTemplate } from './pod-template';
 import { PoolSettings } from './pool-settings';
 import { ResourceMeta } from '../../apis/resource';
+import { POOL_ANNOTATION } from '../../fleet/owners';
 import { Report } from '../../rules/problem';
 import { runnerOf } from '../../upstream';
 
@@ -33,7 +35,7 @@ export interface SparePool extends Pick<Placeholder, 'namespace' | 'defaultResou
   readonly preparedNamespace?: string;
 }
 
-/** Adds the objects of a pool's `spareCapacity`, which must be above 0, to the emitter's construct. */
+/** Adds the objects of a pool's `spareCapacity`, which must be above 0, after the pool's own object. */
 export function addSpareCapacity({ scope }: Emitter, settings: PoolSettings & ResourceMeta, pool: SparePool): void {
   const { namespace, stem, runner, job, preparedNamespace } = pool;
   const groups = job && !pool.isJobOnRunnersNode ? [[runner], [job]] : [job ? [runner, job] : [runner]];
@@ -42,8 +44,12 @@ export function addSpareCapacity({ scope }: Emitter, settings: PoolSettings & Re
 
   // With the hash, the pool "b-c" in "a" differs from "c" in "a-b".
   const name = `${nameFromId(`${namespace}-${stem}`, 45)}-spare-${hashOf([namespace, stem], 4)}`;
-  const labels = { ...settings.labels, ...SPARE_CAPACITY };
-  const emitter = emitterFor(scope, preparedNamespace ?? pool.controllerNamespace, { ...settings, labels });
+  const owner = ApiObject.of(scope);
+  const meta = {
+    labels: { ...settings.labels, ...SPARE_CAPACITY },
+    annotations: { ...settings.annotations, [POOL_ANNOTATION]: `${owner.kind}/${namespace}/${owner.name}` },
+  };
+  const emitter = emitterFor(scope, preparedNamespace ?? pool.controllerNamespace, meta);
   if (!preparedNamespace) addPlaceholderPriority(emitter, 'SparePriority', name);
 
   for (const pods of groups.filter((group) => group[0] === runner || needsRoom(group))) {

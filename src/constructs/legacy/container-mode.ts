@@ -9,7 +9,7 @@ import { claimOf } from '../common/container-mode';
 import { flags } from '../common/deployment';
 import { daemonChanges, daemonImageOf, ROOTLESS_SOCKET, runnerUserOf } from '../common/docker-daemon';
 import { mergeTemplates, withoutUnset } from '../common/merge';
-import { daemonOptionsOf } from '../common/mirrors';
+import { daemonOptionsOf, plainMirrorHosts } from '../common/mirrors';
 import { unlessEmpty } from '../common/plain';
 import { mainContainerOf, templateOf } from '../common/pod-props';
 
@@ -70,15 +70,19 @@ export function expandMode(props: LegacyPoolProps): { config: legacy.RunnerConfi
   }
 
   const { rootless, resources, mtu, extraArgs = [] } = options;
-  const { registryMirrors = [] } = daemonOptionsOf(props);
+  const withCache = daemonOptionsOf(props);
+  const [{ registryMirrors = [] }, plainHosts] = [withCache, plainMirrorHosts(withCache)];
   // The controller puts the mirror of its own setting after the container's arguments.
   const config = { dockerdWithinRunnerContainer, dockerMTU: mtu, dockerRegistryMirror: registryMirrors.at(-1) };
   // `dockerMTU` covers only the default network. With this, the image's `docker` passes it on to those of jobs.
   const runner = { name: 'runner', env: mtu ? [{ name: 'ARC_DOCKER_MTU_PROPAGATION', value: 'true' }] : undefined };
-  if (dockerdWithinRunnerContainer) return { config, template: { spec: { containers: [runner] } } };
+  if (dockerdWithinRunnerContainer) {
+    const env = [...(runner.env ?? []), ...plainHosts.map((value) => ({ name: 'DOCKER_INSECURE_REGISTRY', value }))];
+    return { config, template: { spec: { containers: [{ ...runner, env: unlessEmpty(env) }] } } };
+  }
 
   const own = { host: rootless ? ROOTLESS_SOCKET : undefined, 'registry-mirror': registryMirrors.slice(0, -1) };
-  const args = [...flags(own), ...extraArgs];
+  const args = [...flags({ ...own, 'insecure-registry': plainHosts }), ...extraArgs];
   const defaults = RUNNER_DEFAULTS.get(props.controller);
   const image = rootless ? daemonImageOf(options, defaults?.imageRegistry) : options.image;
   const docker = { name: 'docker', image, resources, args: unlessEmpty(args) };

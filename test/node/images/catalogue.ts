@@ -114,6 +114,13 @@ export function writeImages(folder: string, { kubernetes, runner: runnerFolder, 
       layers: [busybox, store.layer({ '/www/index.html': 'served\n' })],
       config: { Cmd: ['httpd', '-f', '-p', '8000', '-h', '/www'], StopSignal: 'SIGKILL' },
     },
+    'acme/ci-tools': {
+      layers: [
+        busybox,
+        store.layer({ '/tools/greet/1.0.0/x64/greet': '#!/bin/sh\necho hello\n', '/tools/greet/1.0.0/x64.complete': '' }),
+      ],
+      config: {},
+    },
     'library/debian': job,
     'private/job': job,
     'library/docker': dind,

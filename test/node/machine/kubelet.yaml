@@ -7,7 +7,8 @@ authorization: { mode: AlwaysAllow }
 registryPullQPS: 0
 
 # The node may change no cgroup, and shares the machine's disk and memory.
-featureGates: { KubeletInUserNamespace: true }
+# The code that resizes pods reads their cgroups, and has crashed this kubelet when a pod was displaced.
+featureGates: { KubeletInUserNamespace: true, InPlacePodVerticalScaling: false }
 cgroupDriver: cgroupfs
 cgroupsPerQOS: false
 enforceNodeAllocatable: []
