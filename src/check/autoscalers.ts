@@ -1,13 +1,10 @@
-import { CheckedObject, CheckedRelease, REWIRED } from './checked';
+import { Autoscalers, CheckedObject, CheckedRelease, REWIRED } from './checked';
 import { WASTED } from './object';
 import { groupBy } from '../manifests/values';
 import { checkAutoscaledPool, checkAutoscalerTarget, LegacyPool } from '../rules/legacy';
 import { show } from '../rules/problem';
 import { suggest } from '../rules/suggest';
 import { AUTOSCALER, POOL_KINDS } from '../upstream/legacy';
-
-/** The autoscaler of each pool that has one. */
-export type Autoscalers = Map<CheckedObject, CheckedObject>;
 
 /** Checks autoscalers against their pools, and against the legacy controllers among the inputs. */
 export function checkAutoscalers(objects: CheckedObject[], controllers: CheckedRelease[]): Autoscalers {

@@ -23,6 +23,17 @@ export interface CheckedObject {
   readonly isSound: boolean;
 }
 
+/** The autoscaler of each pool that has one. */
+export type Autoscalers = Map<CheckedObject, CheckedObject>;
+
+export interface Checked {
+  readonly releases: CheckedRelease[];
+  readonly objects: CheckedObject[];
+  readonly autoscalers: Autoscalers;
+  /** Objects that are neither pools nor autoscalers. */
+  readonly others: Source[];
+}
+
 export const POD_REFUSED = 'Kubernetes refuses the pod or cannot start it';
 export const NOT_RENDERED = 'the chart fails to render';
 

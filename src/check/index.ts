@@ -1,6 +1,6 @@
 import { checkArgoCrds } from './argo';
-import { Autoscalers, checkAutoscalers } from './autoscalers';
-import { CheckedObject, CheckedRelease } from './checked';
+import { checkAutoscalers } from './autoscalers';
+import { Checked, CheckedObject, CheckedRelease } from './checked';
 import { checkGaroTokens } from './controllers/garo';
 import { checkRivalControllers, checkWatchedNamespaces } from './controllers/watched-namespaces';
 import { checkPullSecrets } from './key-formats';
@@ -22,14 +22,7 @@ import { FileFinding, inOrder, Reporter } from '../sources/findings';
 import { isAbsent, isCredential, Release } from '../sources/helm/release';
 import { Inputs, readInputs, ReadOptions } from '../sources/read';
 import { deploymentOf, Source } from '../sources/source';
-
-export interface Checked {
-  readonly releases: CheckedRelease[];
-  readonly objects: CheckedObject[];
-  readonly autoscalers: Autoscalers;
-  /** Objects that are neither pools nor autoscalers. */
-  readonly others: Source[];
-}
+import { checkDeployments } from './fleet';
 
 export interface CheckResult {
   readonly findings: FileFinding[];
@@ -44,7 +37,8 @@ export interface CheckResult {
 export function checkFiles(paths: readonly string[], options: ReadOptions): CheckResult {
   const findings: FileFinding[] = [];
   const inputs = readInputs(paths, options, findings);
-  const { releases, objects, others, autoscalers } = checkInputs(inputs, findings);
+  const found = checkInputs(inputs, findings);
+  const { releases, objects, others } = found;
   // `import` does without these: the constructs have their own, or the app puts right what they find.
   const pools = poolsOf(releases, objects);
   pools.forEach(checkPullSecrets);
@@ -55,7 +49,8 @@ export function checkFiles(paths: readonly string[], options: ReadOptions): Chec
   checkNamespaceLevels(pools, releases, others);
   checkSecretAccess(pools, releases);
   checkRivalPools(pools);
-  checkStarts(pools, { releases, objects, autoscalers });
+  checkStarts(pools, found);
+  checkDeployments(found, pools, findings);
   checkWorkflows(inputs.workflows, pools, findings);
   inputs.undecided.forEach((choices) => checkUndecided(choices, findings));
   const checked = releases.length + objects.length + inputs.undecided.length + inputs.leftOut.length;

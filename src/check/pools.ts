@@ -1,9 +1,8 @@
 import { CheckedObject, CheckedRelease } from './checked';
 import * as k8s from '../k8s';
 import { splitLabels } from '../rules/github';
-import { asCompleted } from '../rules/legacy/pod';
-import { statedPodOfRunner, statedPodOfSet } from '../rules/legacy/stated-pod';
-import { Path, problemsOf } from '../rules/problem';
+import { pathInRunner, pathInSet } from '../rules/legacy/stated-pod';
+import { Path } from '../rules/problem';
 import { SCALE_SET } from '../sources/charts/scale-set';
 import { Reporter } from '../sources/findings';
 import { isAbsent, isCredential } from '../sources/helm/release';
@@ -11,6 +10,7 @@ import { Source } from '../sources/source';
 import { Family, runnerOf, variableIn } from '../upstream';
 import { REGISTRATION_VARIABLES } from '../upstream/garo';
 import { modeAdditions } from '../upstream/scale-set';
+import { completeLegacyPod, podOfRunner, podOfSet } from '../fleet/pods/legacy';
 
 /** A pod that some settings lead to. */
 export interface PlacedPod {
@@ -102,19 +102,16 @@ function ofObject({ object: { kind, metadata, spec = {} }, source, reporter }: C
       return [{ ...common, family: 'garo', labels: splitLabels([labels]), group, template, settingAt }];
     }
     case 'RunnerSet': {
-      const stated = statedPodOfSet({ template: {}, ...spec }, () => undefined).spec;
-      return [{ ...common, ...ofLegacy(spec, stated, spec.template?.metadata), settingAt: under('spec', 'template') }];
+      const settingAt = ([part, ...path]: Path): Path => ['spec', 'template', part, ...pathInSet(spec, path)];
+      return [{ ...common, ...ofLegacy(spec, podOfSet(spec), spec.template?.metadata), settingAt }];
     }
     case 'Runner':
     case 'RunnerDeployment':
     case 'RunnerReplicaSet': {
       const at = kind === 'Runner' ? [] : ['spec', 'template'];
       const { spec: config = {}, metadata: ofPod } = kind === 'Runner' ? { spec, metadata } : (spec.template ?? {});
-      const settingAt = ([part, ...path]: Path): Path => {
-        const [stated] = problemsOf((report) => statedPodOfRunner(config, report).report(path, 'invalid', '', ''));
-        return [...at, part, ...stated.path];
-      };
-      return [{ ...common, ...ofLegacy(config, statedPodOfRunner(config, () => undefined).spec, ofPod), settingAt }];
+      const settingAt = ([part, ...path]: Path): Path => [...at, part, ...pathInRunner(config, path)];
+      return [{ ...common, ...ofLegacy(config, podOfRunner(config), ofPod), settingAt }];
     }
     default:
       return [];
@@ -126,14 +123,11 @@ function ofLegacy(
   stated: k8s.PodSpec,
   metadata?: k8s.ObjectMeta,
 ): Pick<Pool, 'labels' | 'group' | 'template' | 'hasAddedHooks'> {
-  const containers = stated.containers.map((one) =>
-    /^(runner|docker)$/.test(one.name) ? asCompleted(one, config) : one,
-  );
   return {
     labels: splitLabels(config.labels),
     // The image's start-up script leaves the group out for a repository.
     group: config.repository ? undefined : config.group,
-    template: { metadata, spec: { ...stated, containers } },
+    template: { metadata, spec: completeLegacyPod(stated, config) },
     hasAddedHooks: config.containerMode === 'kubernetes',
   };
 }

@@ -1,13 +1,11 @@
 import { dirname } from 'node:path';
-import { Autoscalers } from './autoscalers';
-import { CheckedObject, CheckedRelease } from './checked';
+import { Autoscalers, Checked, CheckedRelease } from './checked';
 import { nearestTo } from './nearest';
 import { Pool } from './pools';
 import * as k8s from '../k8s';
 import { groupBy } from '../manifests/values';
 import { parseGitHubUrl } from '../rules/github';
 import { configOf, LegacyPool } from '../rules/legacy';
-import { statedPodOfRunner, statedPodOfSet } from '../rules/legacy/stated-pod';
 import { Path, Report } from '../rules/problem';
 import {
   checkAppScope,
@@ -17,21 +15,15 @@ import {
   checkWebhookRivals,
   Reports,
   webhookScopeOf,
-  withLegacyImages,
 } from '../rules/start';
 import { LEGACY_CONTROLLER } from '../sources/charts/legacy-controller';
 import { isKubernetesMode } from '../sources/charts/scale-set';
 import { APP_KEY } from '../upstream';
 import { modeAdditions, withAddedMounts } from '../upstream/scale-set';
-
-interface Inputs {
-  readonly releases: CheckedRelease[];
-  readonly objects: CheckedObject[];
-  readonly autoscalers: Autoscalers;
-}
+import { completeLegacyPod, podOfRunner, podOfSet } from '../fleet/pods/legacy';
 
 /** Checks that the pods of pools can start and run a job. */
-export function checkStarts(pools: Pool[], { releases, objects, autoscalers }: Inputs): void {
+export function checkStarts(pools: Pool[], { releases, objects, autoscalers }: Checked): void {
   const byReporter = new Map([...releases, ...objects].map((checked) => [checked.reporter, checked]));
   const controllers = releases
     .filter(({ release }) => release.chart === LEGACY_CONTROLLER)
@@ -50,8 +42,8 @@ export function checkStarts(pools: Pool[], { releases, objects, autoscalers }: I
       const { kind, spec } = checked.object;
       const { config, path: at } =
         kind === 'Runner' ? { config: spec, path: ['spec'] } : configOf(checked.object as LegacyPool);
-      const stated = (kind === 'RunnerSet' ? statedPodOfSet : statedPodOfRunner)(config, () => undefined).spec;
-      const pod = withLegacyImages(stated, config, defaults);
+      const stated = (kind === 'RunnerSet' ? podOfSet : podOfRunner)(config);
+      const pod = completeLegacyPod(stated, config, defaults);
       checkPodStarts(pod, autoscalers.get(checked)?.object.spec.maxReplicas ?? spec.replicas ?? 1, reports);
       const inConfig = reportsOf(pool, (path) => [...at, ...path]);
       checkDaemonInRunner(pod, config, inConfig);

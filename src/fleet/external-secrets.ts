@@ -1,6 +1,5 @@
 import { SECRET } from './kinds';
 import { conditionOf, groupOf, KubeObject, reference } from './objects';
-import { redact } from '../rules/redact';
 import { EXTERNAL_SECRETS } from '../upstream';
 
 export const INSTALL_OPERATOR = 'Install the External Secrets Operator first, or name an apiVersion that yours serves.';
@@ -22,12 +21,6 @@ export function targetOf({ metadata, spec }: KubeObject): KubeObject {
 export function storeOf({ apiVersion, metadata, spec }: KubeObject): KubeObject | undefined {
   const { name, kind = 'SecretStore' } = spec?.secretStoreRef ?? {};
   return name && reference({ apiVersion, kind }, name, kind === 'SecretStore' ? metadata.namespace : undefined);
-}
-
-/** What the operator says is wrong with an ExternalSecret or a store. */
-export function failureOf(object: KubeObject): string | undefined {
-  const ready = conditionOf(object, 'Ready');
-  return ready?.status === 'False' ? redact([ready.reason, ready.message].filter(Boolean).join(': ')) : undefined;
 }
 
 /** The version that it last synced starts with the generation of then. */

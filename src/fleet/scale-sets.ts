@@ -2,7 +2,7 @@ import { groupBy, unique } from './collections';
 import { runnerFinalizersOf } from './finalizers';
 import { SCALE_SET } from './kinds';
 import { identityOf, isA, KubeObject, target } from './objects';
-import { scopeOf } from './scope';
+import { addressOf, scopeOf } from './scope';
 import { REGISTERED, RETIRED, SCALE_SET_ID_ANNOTATION, VERSION_LABEL } from '../upstream/scale-set';
 
 // Which scale set in GitHub a pool stands for. Nothing here asks a cluster: pools may be manifests or live objects.
@@ -19,16 +19,25 @@ export function isRegistered({ metadata }: KubeObject): boolean {
   return metadata.annotations?.[SCALE_SET_ID_ANNOTATION] !== undefined;
 }
 
+/** Pools with the same key claim one scale set in GitHub. */
+export function scaleSetKey(githubUrl: string, runnerGroup: string | undefined, name: string): string {
+  return JSON.stringify([addressOf(githubUrl), runnerGroup || 'default', name]).toLowerCase();
+}
+
 /** What a pool asks for and, until the controller has caught up with an edit, what it still holds. */
 function claimsOf(pool: KubeObject): string[] {
   const { annotations, labels } = pool.metadata;
   if (!scopeOf(pool) || (labels?.[VERSION_LABEL] === RETIRED && !isRegistered(pool))) return [];
-  const claims = [
-    [runnerGroupOf(pool), runsOnOf(pool)],
-    [annotations?.[REGISTERED.group] || runnerGroupOf(pool), annotations?.[REGISTERED.name] || runsOnOf(pool)],
-    ...(isRegistered(pool) ? [[annotations![SCALE_SET_ID_ANNOTATION]]] : []),
-  ];
-  return unique(claims.map((claim) => JSON.stringify([scopeOf(pool), ...claim]).toLowerCase()));
+  const url = String(pool.spec.githubConfigUrl);
+  return unique([
+    scaleSetKey(url, runnerGroupOf(pool), runsOnOf(pool)),
+    scaleSetKey(
+      url,
+      annotations?.[REGISTERED.group] || runnerGroupOf(pool),
+      annotations?.[REGISTERED.name] || runsOnOf(pool),
+    ),
+    ...(isRegistered(pool) ? [`${scopeOf(pool)} ${annotations![SCALE_SET_ID_ANNOTATION]}`] : []),
+  ]);
 }
 
 /** Each group of pools that stand for one scale set. A pool may be given twice, as a manifest and as it is stored. */

@@ -1,14 +1,21 @@
 import { legacySettingsOf } from './kinds';
 import { KubeObject } from './objects';
 
+/** The host and the path of a GitHub URL, such as `github.com/Acme/shop`, without what GitHub takes no notice of. */
+export function addressOf(url: string): string {
+  return url
+    .trim()
+    .replace(/^\w+:\/\/(?:[^/]*@)?(?:www\.(?=github\.com(?:[:/]|$)))?([^/]*?)(?::443)?(?=\/|$)/i, '$1')
+    .split('/')
+    .filter(Boolean)
+    .join('/');
+}
+
 /** Where a pool of any controller registers its runners. Only a scale set names its server. */
 function spelledScopeOf(pool: KubeObject): string {
   const { githubConfigUrl, enterprise, organization, repository } = legacySettingsOf(pool);
-  const url = String(githubConfigUrl ?? '')
-    .trim()
-    .replace(/^\w+:\/\/(?:[^/]*@)?(?:www\.(?=github\.com))?([^/]*?)(?::443)?(?=\/|$)/i, '$1');
-  const parts = url ? url.split('/') : enterprise ? ['enterprises', enterprise] : [organization, repository];
-  return parts.filter(Boolean).join('/');
+  const owners = enterprise ? ['enterprises', enterprise] : [organization, repository];
+  return addressOf(String(githubConfigUrl ?? '')) || owners.filter(Boolean).join('/');
 }
 
 /** `github.com/acme/shop`, for every spelling that GitHub takes for it. */

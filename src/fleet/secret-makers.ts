@@ -20,11 +20,11 @@ export function secretMadeBy(maker: KubeObject): KubeObject {
 
 /** Whether a live Secret bears the mark of one of those controllers. */
 export function hasMaker(secret: KubeObject): boolean {
-  const { annotations = {}, ownerReferences = [] } = secret.metadata;
+  const { annotations, ownerReferences } = secret.metadata;
   return (
     isSynced(secret) ||
-    `${groupOf(CERTIFICATE)}/certificate-name` in annotations ||
-    ownerReferences.some(({ kind }) => SECRET_MAKERS.some((maker) => maker.kind === kind))
+    !!annotations?.[`${groupOf(CERTIFICATE)}/certificate-name`] ||
+    !!ownerReferences?.some(({ kind }) => SECRET_MAKERS.some((maker) => maker.kind === kind))
   );
 }
 

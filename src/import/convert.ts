@@ -1,7 +1,6 @@
 import { AppBuilder } from './common/app-builder';
 import { TrackedValues } from './common/tracked-values';
 import { declareGaroOperator, declareGaroPool } from './garo';
-import { Checked } from '../check';
 import { declareLegacyController } from './legacy/controller';
 import { declareLegacyPool, referToLegacyController } from './legacy/pool';
 import { Declaration } from './program/expression';
@@ -10,7 +9,7 @@ import { valuesOfScaleSet } from './scale-set/object';
 import { declareScaleSet } from './scale-set/pool';
 import { draftFromGaroPool, draftFromLegacyPool } from './to-scale-set/drafts';
 import { declareSuccessor } from './to-scale-set/successor';
-import { CheckedObject, CheckedRelease } from '../check/checked';
+import { Checked, CheckedObject, CheckedRelease } from '../check/checked';
 import { isMadeByController } from '../check/object';
 import { deployedControllers } from '../check/scale-set/fleet';
 import { groupBy } from '../manifests/values';

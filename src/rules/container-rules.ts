@@ -16,9 +16,6 @@ import {
 import { Rule } from './schema';
 import * as k8s from '../k8s';
 
-/** The name by which a job pod's template means the job's own container. */
-export const JOB_CONTAINER = '$job';
-
 export const REPEATED_KEY = 'custom resources and server-side apply refuse it';
 export const PORT_NUMBER = range(1, 65535);
 export const PORT: Check = [PORT_NAME, PORT_NUMBER];

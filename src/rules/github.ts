@@ -1,11 +1,14 @@
 import { HTTP_URL } from './formats';
 import { Path, Report, show } from './problem';
 import { holdsToken } from './tokens';
+import { addressOf } from '../fleet/scope';
 
 /** What a GitHub URL points at. Exactly one of `enterprise` and `organization` is set. */
 export interface GitHubTarget {
   /** Scheme and host, such as `https://github.com`. */
   readonly serverUrl: string;
+  /** The same as it was written, which may have `www.`. A scale set keeps that, since its listener's name hashes the URL. */
+  readonly spelledServerUrl?: string;
   readonly enterprise?: string;
   /** The organization, or a repository's owner. */
   readonly organization?: string;
@@ -25,7 +28,8 @@ export function parseGitHubUrl(text: string, report: Report): GitHubTarget | und
 
   // Split by hand: the URL class would resolve ".." and escape what it should refuse.
   const [, , , ...parts] = text.replace(/\/+$/, '').split('/');
-  const { origin: serverUrl, hostname } = new URL(text);
+  const { origin, hostname } = new URL(text);
+  const server = { serverUrl: originOf(text), spelledServerUrl: origin };
   const [first, second] = parts;
   if (hostname === 'api.github.com') return refuse("is the address of GitHub's API", 'use https://github.com');
   if (!first) return refuse('names no organization, repository or enterprise');
@@ -33,13 +37,13 @@ export function parseGitHubUrl(text: string, report: Report): GitHubTarget | und
   if (!fits(ACCOUNT, first)) return refuse(`has ${show(first)}, which cannot be a GitHub account`);
 
   if (first.toLowerCase() === 'enterprises') {
-    return second && fits(ACCOUNT, second) ? { serverUrl, enterprise: second } : refuse('names no valid enterprise');
+    return second && fits(ACCOUNT, second) ? { ...server, enterprise: second } : refuse('names no valid enterprise');
   }
-  if (second === undefined) return { serverUrl, organization: first };
+  if (second === undefined) return { ...server, organization: first };
   if (first === 'orgs' || first === 'organizations') return refuse("is a page of GitHub's site", `remove "/${first}"`);
   if (second.endsWith('.git')) return refuse('is a clone URL', 'remove ".git"');
   if (!fits(REPOSITORY, second)) return refuse(`has ${show(second)}, which cannot be a repository`);
-  return { serverUrl, organization: first, repository: second };
+  return { ...server, organization: first, repository: second };
 }
 
 export function urlOf({ serverUrl, enterprise, organization, repository }: GitHubTarget): string {
@@ -50,7 +54,8 @@ export const GITHUB_COM = 'https://github.com';
 
 /** The server of a valid URL, as a GitHubTarget has it. */
 export function originOf(url: string | undefined): string {
-  return new URL(url ?? GITHUB_COM).origin;
+  const { protocol, origin } = new URL(url ?? GITHUB_COM);
+  return `${protocol}//${addressOf(origin)}`;
 }
 
 /** A runner that registers itself takes its labels as one list with commas. */

@@ -135,8 +135,3 @@ export function checkListenerPod(spec: Partial<k8s.PodSpec>, report: Report): vo
     report([key], 'no-effect', "is not copied to the listener's pod by the controller", 'remove it');
   }
 }
-
-/** Pools with the same key claim one scale set in GitHub. */
-export function scaleSetKey(githubUrl: string, runnerGroup: string | undefined, name: string): string {
-  return JSON.stringify([githubUrl.replace(/\/+$/, ''), runnerGroup || 'default', name]).toLowerCase();
-}

@@ -12,6 +12,7 @@ import {
   ScaleSetController,
   WebhookCertificate,
 } from '../../src';
+import { Fleet } from '../../src/fleet/fleet';
 import * as kinds from '../../src/fleet/kinds';
 import { reference } from '../../src/fleet/objects';
 import { selfSigned } from '../cluster/support/certificates';
@@ -93,6 +94,26 @@ describeWithBinaries([...BINARIES], 'doctor and apply --wait, with all three con
     const { findings, notes } = JSON.parse((await stage.run('doctor', '--json', '--github')).stdout);
     expect(findings).toEqual([]);
     expect(notes).toMatchObject([{ code: 'pool-full', subject: 'AutoscalingRunnerSet ci/hooks' }]);
+  });
+
+  test('the legacy pods are as the model predicts them', async () => {
+    const pools = await Promise.all([kinds.RUNNER_DEPLOYMENT, kinds.RUNNER_SET].map((kind) => api.list(kind, 'quota')));
+    const fleet = new Fleet([...pools.flat(), ...(await api.list(kinds.DEPLOYMENT))]);
+    const pods = await stage.pods('quota');
+    const outline = ({ containers, volumes }: any) => ({
+      containers: containers
+        .map(({ name, image, securityContext }) => [name, image, !!securityContext?.privileged])
+        .sort(),
+      volumes: volumes
+        .map(({ name }) => name)
+        .filter((name) => !name.startsWith('kube-api-access'))
+        .sort(),
+    });
+    expect(fleet.pools).toHaveLength(2);
+    for (const pool of fleet.pools) {
+      const made = pods.find(({ metadata }) => metadata.labels[kinds.nameLabelOf(pool)] === pool.metadata.name);
+      expect(outline(fleet.podsOf(pool)[0].spec)).toEqual(outline(made.spec));
+    }
   });
 
   test("a team's own Role gives a clean result", async () => {

@@ -1,17 +1,11 @@
 import { Survey } from './survey';
 import { isIssuedByCertManager } from './webhook-checks';
 import { groupBy, unique } from '../../fleet/collections';
-import {
-  failureOf,
-  INSTALL_OPERATOR,
-  isCurrent,
-  isExternalSecret,
-  isSynced,
-  storeOf,
-} from '../../fleet/external-secrets';
+import { INSTALL_OPERATOR, isCurrent, isExternalSecret, isSynced, storeOf } from '../../fleet/external-secrets';
 import { AUTOSCALER, CERTIFICATE, SECRET } from '../../fleet/kinds';
 import { identityOf, isA, KubeObject, target, titleOf, titlesOf } from '../../fleet/objects';
 import { EXTERNAL_SECRET_VERSIONS, SEALED_SECRET, secretMadeBy } from '../../fleet/secret-makers';
+import { failureOf } from '../../rules/conditions';
 import { Finding } from '../../rules/finding';
 import { SYNCED_SUFFIX } from '../../upstream';
 

@@ -58,6 +58,11 @@ export class GitHubScope {
   }
 
   /** @internal */
+  public get _spelledUrl(): string {
+    return urlOf({ ...this._target, serverUrl: this._target.spelledServerUrl! });
+  }
+
+  /** @internal */
   public _check(report: Report): void {
     const isValid = passes(report, (note) => {
       checkValue(this.options, 'props.GitHubServerOptions', COMMON_TYPES, note);

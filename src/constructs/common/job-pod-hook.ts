@@ -7,9 +7,8 @@ import { PodTemplate } from './pod-template';
 import { PoolSettings } from './pool-settings';
 import { withContainer } from './with-container';
 import * as k8s from '../../k8s';
-import { JOB_CONTAINER } from '../../rules/container-rules';
 import { named } from '../../upstream';
-import { HOOK_TEMPLATE, HOOK_VARIABLE, SCHEDULER_VARIABLE } from '../../upstream/scale-set';
+import { HOOK_TEMPLATE, HOOK_VARIABLE, JOB_CONTAINER, SCHEDULER_VARIABLE } from '../../upstream/scale-set';
 
 const PATH = '/etc/arc/container-hook.js';
 const UPSTREAM_VARIABLE = 'RUNNER_UPSTREAM_CONTAINER_HOOK';

@@ -21,6 +21,8 @@ import { checkMetadata, checkText, DNS_LABEL } from '../../rules/formats';
 import { Report, show, within } from '../../rules/problem';
 import { checkServiceAnnotations } from '../../rules/service-rules';
 import { holdsToken } from '../../rules/tokens';
+import { fleetChanged, joinFleet, sharesCluster } from './fleet-check';
+import { KubeObject } from '../../fleet/objects';
 
 const BUILT_IN_RESOLVERS = [LazyResolver, ImplicitTokenResolver, NumberStringUnionResolver];
 const CLUSTER_SCOPED =
@@ -50,16 +52,19 @@ export class Manifest extends ApiObject {
     }
     this.dependOnChartsNotTheirObjects();
     this.watchMetadata();
+    joinFleet(this, () => this.forRules());
   }
 
   public addJsonPatch(...ops: JsonPatch[]): void {
     this.patched = true;
+    fleetChanged(this);
     super.addJsonPatch(...ops);
   }
 
   /** Replaces top-level fields. JSON patches apply to the result, whenever they were added. */
   public update(body: object): void {
     Object.assign(this.content, body);
+    fleetChanged(this);
   }
 
   public toJson(): any {
@@ -86,6 +91,14 @@ export class Manifest extends ApiObject {
       this.guard?.(object, changed, report);
     });
     return object;
+  }
+
+  /** The object as it will be written, but neither copied nor checked where that can be avoided. */
+  private forRules(): KubeObject {
+    if (this.patched || hasOwnResolvers(this)) return this.toJson();
+    if (!this.hasForeignMetadata) return this.content as KubeObject;
+    const metadata = { ...this.metadata.toJson(), ...(CLUSTER_SCOPED.test(this.kind) && { namespace: undefined }) };
+    return { ...this.content, metadata };
   }
 
   /** What cdk8s would give, without its costly visit of each value by each resolver. */
@@ -157,6 +170,7 @@ function except(all: Record<string, string> = {}, known: Record<string, string> 
 /** Has cdk8s write a pool after its controller, whose Deployment is `deployment`; nothing if it is owned elsewhere. */
 export function orderAfter(pool: ApiObject, deployment: ApiObject | undefined): void {
   if (!deployment || deployment.node.root !== pool.node.root) return;
+  sharesCluster(pool, deployment.chart);
   // cdk8s writes a nested chart before its parent, so depending on the parent would be a cycle.
   if (deployment.chart !== pool.chart && pool.node.scopes.includes(deployment.chart)) return;
   pool.addDependency(deployment);

@@ -1,9 +1,8 @@
 import { LegacyPoolProps } from './pool-props';
 import * as k8s from '../../k8s';
-import { JOB_CONTAINER } from '../../rules/container-rules';
 import { runnerOf, variableIn } from '../../upstream';
 import { REGISTRATION_FILE, RUNNER_FOLDER, STOP_TIMEOUT_VARIABLE } from '../../upstream/legacy';
-import { HOOK_TEMPLATE, HOOK_VARIABLE } from '../../upstream/scale-set';
+import { HOOK_TEMPLATE, HOOK_VARIABLE, JOB_CONTAINER } from '../../upstream/scale-set';
 import { drainSecondsOf, LOCK_MOUNT, LOCK_TAKEN, waitForLock, withDrain } from '../common/drain';
 import { HOOK_SCRIPT, variablesFor, withJobDrain } from '../common/job-pod-hook';
 import { withHook } from '../common/lifecycle';

@@ -8,12 +8,12 @@ import { DEFINITIONS } from '../../crds';
 import * as k8s from '../../k8s';
 import { keysSet } from '../../rules/formats';
 import { hasDockerSidecar } from '../../rules/legacy';
-import { SHORTHANDS } from '../../rules/legacy/stated-pod';
 import { Report } from '../../rules/problem';
 import { JobAccess } from '../common/job-access';
 import { withoutUnset } from '../common/merge';
 import { unlessEmpty } from '../common/plain';
 import { RunnerPoolBase } from '../common/runner-pool';
+import { SHORTHANDS } from '../../fleet/pods/legacy';
 
 const KIND: PoolKind<RunnerDeploymentProps> = {
   kind: 'RunnerDeployment',

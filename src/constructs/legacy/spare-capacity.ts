@@ -1,10 +1,10 @@
 import { PoolParts } from './pool-parts';
 import { LegacyPoolProps } from './pool-props';
 import { RUNNER_DEFAULTS } from './start-checks';
-import { withLegacyImages } from '../../rules/start';
 import { Emitter } from '../common/emitter';
 import { JobPods } from '../common/job-access';
 import { addSpareCapacity } from '../common/spare-capacity';
+import { completeLegacyPod } from '../../fleet/pods/legacy';
 
 export function addPlaceholders(emitter: Emitter, props: LegacyPoolProps, parts: PoolParts, pods: JobPods): void {
   const { template, config, replicas } = parts;
@@ -13,7 +13,7 @@ export function addPlaceholders(emitter: Emitter, props: LegacyPoolProps, parts:
     stem: pods.stem,
     podSelector: pods.podSelector,
     namespace: emitter.shared.namespace,
-    runner: { ...template, spec: withLegacyImages(template.spec, config, images) },
+    runner: { ...template, spec: completeLegacyPod(template.spec, config, images) },
     maxRunners: props.scaling?._choice.options?.maxRunners ?? replicas,
     controllerNamespace: props.controller.namespace,
     imageRegistry,

@@ -2,19 +2,12 @@ import { Construct, IConstruct } from 'constructs';
 import { PoolParts } from './pool-parts';
 import { LegacyPoolProps } from './pool-props';
 import { within } from '../../rules/problem';
-import {
-  checkAppScope,
-  checkDaemonInRunner,
-  checkWebhookRivals,
-  DefaultImages,
-  WebhookPool,
-  webhookScopeOf,
-  withLegacyImages,
-} from '../../rules/start';
+import { checkAppScope, checkDaemonInRunner, checkWebhookRivals, WebhookPool, webhookScopeOf } from '../../rules/start';
 import { recordsOf } from '../common/claims';
 import { checkDrain } from '../common/drain';
 import { asProps } from '../common/pool-setup';
 import { checkTemplateStarts, isApp, validateOrWarn } from '../common/start-checks';
+import { completeLegacyPod, DefaultImages } from '../../fleet/pods/legacy';
 
 /** What pools take from a controller of the same app. */
 export interface RunnerDefaults {
@@ -29,7 +22,7 @@ export const RUNNER_DEFAULTS = new WeakMap<IConstruct, RunnerDefaults>();
 export function validateStart(owner: Construct, props: LegacyPoolProps, parts: PoolParts): void {
   const { name, config, template, replicas } = parts;
   const { images = {}, hasApp } = RUNNER_DEFAULTS.get(props.controller) ?? {};
-  const spec = withLegacyImages(template.spec, config, images);
+  const spec = completeLegacyPod(template.spec, config, images);
   const scaling = props.scaling?._choice.options;
   // A controller that is only referred to may give its pools any image.
   const isImageKnown = RUNNER_DEFAULTS.has(props.controller) || template.spec.containers[0].image;

@@ -1,9 +1,8 @@
 import { posix } from 'node:path';
 import { legacyPod } from './legacy';
-import { parseDocuments } from '../../manifests';
-import { JOB_CONTAINER } from '../../rules/container-rules';
+import { parseDocuments } from '../../manifests/parse';
 import { named, runnerOf, variableIn } from '../../upstream';
-import { HOOK_TEMPLATE, HOOK_VOLUMES, LISTENER_CONTAINER } from '../../upstream/scale-set';
+import { HOOK_TEMPLATE, HOOK_VOLUMES, JOB_CONTAINER, LISTENER_CONTAINER } from '../../upstream/scale-set';
 import { Controller, watches } from '../controllers';
 import { CONFIG_MAP, familyOf, GARO_POOL, isPool, SCALE_SET } from '../kinds';
 import { isA, KubeObject, reference, Template, withoutNulls } from '../objects';

@@ -5,7 +5,8 @@ import { markerIn } from '../../sources/markers';
 import { CLIENT_ID, NUMERIC_ID } from '../../upstream';
 import { Call, Credential } from '../program/expression';
 
-export function scopeOf({ serverUrl, enterprise, organization, repository }: GitHubTarget): Call {
+export function scopeOf(target: GitHubTarget): Call {
+  const { enterprise, organization, repository, spelledServerUrl: serverUrl = target.serverUrl } = target;
   const options = unless({ serverUrl }, { serverUrl: GITHUB_COM });
   if (enterprise) return new Call('GitHubScope.enterprise', enterprise, options);
   if (repository) return new Call('GitHubScope.repository', organization, repository, options);

@@ -5,7 +5,7 @@ import { DEFINITIONS } from '../../crds';
 import * as k8s from '../../k8s';
 import { GitHubTarget, splitLabels } from '../../rules/github';
 import { hasDockerSidecar } from '../../rules/legacy';
-import { SHORTHANDS, statedPodOfRunner } from '../../rules/legacy/stated-pod';
+import { statedPodOfRunner } from '../../rules/legacy/stated-pod';
 import { compact, unless } from '../../sources/data';
 import { DIND_IMAGE, named } from '../../upstream';
 import { DEFAULT_NAMESPACE, DEFAULT_WORK_DIR } from '../../upstream/legacy';
@@ -16,6 +16,7 @@ import { ifChanged, Pod, podProps, withContainer } from '../common/pod';
 import { TrackedValues } from '../common/tracked-values';
 import { Call, Declaration } from '../program/expression';
 import { withTypedPlacement } from '../shorten/placement';
+import { SHORTHANDS } from '../../fleet/pods/legacy';
 
 const STATEFUL_KEYS = [
   ...['volumeClaimTemplates', 'persistentVolumeClaimRetentionPolicy', 'podManagementPolicy', 'updateStrategy'],

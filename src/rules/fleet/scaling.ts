@@ -19,8 +19,8 @@ export function* checkAutoscalers(fleet: Fleet, kubectl: KubectlLine): Generator
         ...about,
         message: `Its target, ${titleOf(wanted)}, does not exist, and the controller ignores it without a word.`,
         fix: meant
-          ? `The pool of that name is a ${meant.kind}:`
-          : 'Correct scaleTargetRef or, if the pool is gone for good, delete the autoscaler:',
+          ? `The pool of that name is a ${meant.kind}.`
+          : 'Correct scaleTargetRef or, if the pool is gone for good, delete the autoscaler.',
         commands: [
           meant
             ? kubectl('patch', ...target(...autoscalers), '--type=merge', '-p', patch)

@@ -34,7 +34,8 @@ export function* checkVersions(fleet: Fleet, kubectl: KubectlLine): Generator<Fi
       const about = { objects: [...pools, deployment], subject: titlesOf(pools) };
       const difference = `The label ${VERSION_LABEL} is ${versionOf(pools[0])}, but ${titleOf(deployment)} runs ${version}`;
       const fix = 'Give the pools and the controller one version in your source, and apply it.';
-      const doubt = isGranted(pools[0]) ? '' : ', if the roles that you cannot read let it';
+      const doubt = isGranted(pools[0]) ? '' : ', if its roles, which were not all seen, let it';
+      const stored = pools.filter(({ metadata }) => metadata.uid);
       const stopped = isStopped(controller) ? ' It is stopped; upgrade it before you start it.' : '';
       yield isDoomed(pools[0])
         ? {
@@ -42,8 +43,10 @@ export function* checkVersions(fleet: Fleet, kubectl: KubectlLine): Generator<Fi
             severity: stopped ? 'warning' : 'error',
             ...about,
             message: `${difference} and deletes every pool that is not labelled ${minorOf(version)}.x${doubt}.${stopped}`,
-            fix: `${fix} Or, first, take "delete" on ${SCALE_SET.plural} away from the controller's account. To keep the controller's version:`,
-            commands: [kubectl('label', ...target(...pools), '--overwrite', `${VERSION_LABEL}=${version}`)],
+            fix: `${fix} Or, first, take "delete" on ${SCALE_SET.plural} away from the controller's account.${stored.length ? " To keep the controller's version:" : ''}`,
+            commands: stored.length
+              ? [kubectl('label', ...target(...stored), '--overwrite', `${VERSION_LABEL}=${version}`)]
+              : undefined,
           }
         : {
             code: 'version-waiting',

@@ -2,7 +2,6 @@ import * as legacy from '../../apis/legacy';
 import * as k8s from '../../k8s';
 import { NAME_LABEL } from '../../upstream/legacy';
 import { Path } from '../problem';
-import { amountOf } from '../resources';
 
 export { hasDockerSidecar } from '../../upstream/legacy';
 
@@ -33,9 +32,4 @@ export function podLabelsOf({ kind, metadata, spec }: LegacyPool): Record<string
 
 export function selectorOf({ kind, metadata, spec }: LegacyPool): k8s.LabelSelector {
   return spec.selector ?? { matchLabels: { [NAME_LABEL[kind]]: metadata.name } };
-}
-
-/** A size limit of zero leaves out the volume at `/runner`. */
-export function hasRunnerVolume({ volumeSizeLimit }: legacy.RunnerConfig): boolean {
-  return amountOf(volumeSizeLimit ?? 1) !== 0;
 }

@@ -1,10 +1,10 @@
-import { hasDockerSidecar, hasRunnerVolume } from './objects';
+import { hasDockerSidecar } from './objects';
 import { StatedPod } from './stated-pod';
 import * as legacy from '../../apis/legacy';
 import * as k8s from '../../k8s';
-import { DEFAULT_WORK_DIR } from '../../upstream/legacy';
 import { KUBERNETES_RULES } from '../kubernetes-rules';
 import { elementAt, Report, show, within } from '../problem';
+import { completeLegacyPod, controllerVolumes } from '../../fleet/pods/legacy';
 
 /** The controller appends these to the runner's environment, where the last of a name wins. */
 const OVERRIDDEN = {
@@ -17,16 +17,6 @@ const OVERRIDDEN = {
     (name) => `ACTIONS_RUNNER_${name}`,
   ),
 };
-
-/** The volumes that the controller adds, each with where it mounts it in the runner and the Docker sidecar. */
-function controllerVolumes(config: legacy.RunnerConfig): Record<string, string> {
-  const work = config.workDir || DEFAULT_WORK_DIR;
-  return {
-    ...(hasRunnerVolume(config) && { runner: '/runner' }),
-    ...(config.containerMode === 'kubernetes' && { work }),
-    ...(hasDockerSidecar(config) && { work, 'var-run': '/run' }),
-  };
-}
 
 function isCompleted({ name }: k8s.Container, config: legacy.RunnerConfig): boolean {
   return name === 'runner' || (name === 'docker' && (hasDockerSidecar(config) || !!config.containerMode));
@@ -55,23 +45,10 @@ export function checkLegacyPod(pod: StatedPod, config: legacy.RunnerConfig, clai
     }
   });
 
-  const claimed = new Set([...claims, ...(isKubernetes ? ['work'] : [])]);
-  const stated = new Set(spec.volumes?.map(({ name }) => name));
-  const implied = [...new Set([...Object.keys(added), ...claims])].filter((name) => !stated.has(name));
-  const volumes = [...(spec.volumes ?? []), ...implied.map((name) => ({ name }))];
-  const completed: k8s.PodSpec = {
-    ...spec,
-    containers: spec.containers.map((own) => (isCompleted(own, config) ? asCompleted(own, config) : own)),
-    volumes: volumes.map((volume) => (claimed.has(volume.name) ? { name: volume.name, ephemeral: {} } : volume)),
-  };
+  // A pool's own `image` is checked where it stands.
+  const completed = completeLegacyPod(spec, { ...config, image: 'default' }, {}, claims);
   KUBERNETES_RULES['k8s.PodSpec'](completed, report);
   return completed;
-}
-
-/** Adds what the rules for pods would otherwise miss. */
-export function asCompleted(container: k8s.Container, config: legacy.RunnerConfig): k8s.Container {
-  const privileged = container.name === 'docker' ? !container.securityContext : config.dockerdWithinRunnerContainer;
-  return { ...container, image: 'default', ...(privileged && { securityContext: { privileged } }) };
 }
 
 function checkMounts(

@@ -2,7 +2,7 @@ import { checkConfig, NO_SIDECAR } from './config';
 import { hasDockerSidecar, LegacyPool } from './objects';
 import { checkLegacyPod, checkOverwritten } from './pod';
 import { checkSelector } from './selector';
-import { SHORTHANDS, statedPodOfRunner, statedPodOfSet } from './stated-pod';
+import { statedPodOfRunner, statedPodOfSet } from './stated-pod';
 import * as legacy from '../../apis/legacy';
 import * as k8s from '../../k8s';
 import { KUBERNETES_MINOR, NAME_LIMIT } from '../../upstream/legacy';
@@ -12,6 +12,7 @@ import { KUBERNETES_RULES } from '../kubernetes-rules';
 import { checkFieldsKnownIn } from '../newer-fields';
 import { Report, show, within } from '../problem';
 import { Rule } from '../schema';
+import { SHORTHANDS } from '../../fleet/pods/legacy';
 
 /** For `checkValue` on legacy objects: their pods are incomplete, so `checkLegacyPool` judges them as completed. */
 export const LEGACY_RULES: Record<string, Rule> = {

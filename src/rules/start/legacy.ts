@@ -1,28 +1,10 @@
 import { Reports } from './containers';
 import * as legacy from '../../apis/legacy';
 import * as k8s from '../../k8s';
-import { DIND_IMAGE, knownImageOf, runnerOf, variableIn } from '../../upstream';
-import { hasDockerSidecar, RUNNER_IMAGE } from '../../upstream/legacy';
+import { knownImageOf, runnerOf, variableIn } from '../../upstream';
 import { Report, show } from '../problem';
 
-/** The images that a controller gives the pools that name none. */
-export interface DefaultImages {
-  readonly runner?: string;
-  readonly docker?: string;
-}
-
-/** A legacy pool's pod with the images and the socket that the controller fills in. */
-export function withLegacyImages(spec: k8s.PodSpec, config: legacy.RunnerConfig, defaults: DefaultImages): k8s.PodSpec {
-  const containers = spec.containers.map((own) => {
-    if (own.name === 'runner') return { ...own, image: config.image || own.image || defaults.runner || RUNNER_IMAGE };
-    if (own.name !== 'docker' || !hasDockerSidecar(config)) return own;
-    const args = ['dockerd', '--host=unix:///run/docker.sock', ...(own.args ?? [])];
-    return { ...own, image: own.image || defaults.docker || DIND_IMAGE, args };
-  });
-  return { ...spec, containers };
-}
-
-/** For a pod that has been through `withLegacyImages`. Paths are in the pool's settings. */
+/** For a pod that has been through `completeLegacyPod`. Paths are in the pool's settings. */
 export function checkDaemonInRunner(spec: k8s.PodSpec, config: legacy.RunnerConfig, reports: Reports): void {
   const runner = runnerOf(spec)!;
   if (!config.dockerdWithinRunnerContainer || config.containerMode || knownImageOf(runner.image) !== 'legacy') return;

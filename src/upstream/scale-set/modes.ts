@@ -13,6 +13,8 @@ export interface Additions {
   readonly initContainers: k8s.Container[];
 }
 
+/** The name by which a job pod's template means the job's own container. */
+export const JOB_CONTAINER = '$job';
 export const TLS_VOLUME = 'github-server-tls-cert';
 export const WORK_MOUNT = { name: 'work', mountPath: WORK_FOLDER };
 export const SOCKET_MOUNT = { name: 'dind-sock', mountPath: '/var/run' };

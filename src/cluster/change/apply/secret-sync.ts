@@ -1,6 +1,7 @@
 import { count } from '../../../fleet/collections';
-import { failureOf, isCurrent, isExternalSecret } from '../../../fleet/external-secrets';
+import { isCurrent, isExternalSecret } from '../../../fleet/external-secrets';
 import { KubeObject, target, titleOf, titlesOf } from '../../../fleet/objects';
+import { failureOf } from '../../../rules/conditions';
 import { Cluster, Log, Timeout, unlessForbidden } from '../../client/cluster';
 import { Step } from '../step';
 

@@ -17,7 +17,7 @@ import {
 import { Report, show, within } from '../../../rules/problem';
 import { checkSupported, Use } from '../../../rules/releases';
 import { checkNotReserved } from '../../../rules/reserved-labels';
-import { checkRunnerLimits, checkScaleSetNames, scaleSetKey } from '../../../rules/scale-set-rules';
+import { checkRunnerLimits, checkScaleSetNames } from '../../../rules/scale-set-rules';
 import { APP_KEY, CLIENT_ID, named } from '../../../upstream';
 import {
   CREATED_OBJECTS,
@@ -31,6 +31,7 @@ import { checkSameCluster, clusterOf } from '../../common/cluster-chart';
 import { checkIsolation } from '../../common/network-needs';
 import { checkPodProps } from '../../common/pod-props';
 import { asProps, checkWindows } from '../../common/pool-setup';
+import { scaleSetKey } from '../../../fleet/scale-sets';
 
 /** What can be said of a pool's own settings, or of a controller's defaults, before they are laid over each other. */
 export function checkOptions(options: RunnerScaleSetOptions, version: string, report: Report): void {

@@ -4,13 +4,19 @@ import { givenRunner, Pool } from './pool';
 import { restricted } from './restricted';
 import { INIT_BUNDLE, trustByBundle, trustByMount } from './trust';
 import * as k8s from '../../../k8s';
-import { JOB_CONTAINER } from '../../../rules/container-rules';
 import { containersOf } from '../../../rules/pod-rules';
 import { checkRestricted } from '../../../rules/pod-security';
 import { Report, within } from '../../../rules/problem';
 import { checkValue } from '../../../rules/schema';
 import { RUNNER_USER, variableIn } from '../../../upstream';
-import { HOOK_INIT_CONTAINER, HOOK_TEMPLATE, HOOK_VOLUMES, JOB_HOMES, RUNNER_IMAGE } from '../../../upstream/scale-set';
+import {
+  HOOK_INIT_CONTAINER,
+  HOOK_TEMPLATE,
+  HOOK_VOLUMES,
+  JOB_CONTAINER,
+  JOB_HOMES,
+  RUNNER_IMAGE,
+} from '../../../upstream/scale-set';
 import { PLAIN_JOB_POD } from '../../common/admission';
 import { withBuildCache } from '../../common/build-cache-client';
 import { initLike, withNumericUsers } from '../../common/init-containers';

@@ -17,7 +17,7 @@ export function specOf(
   const configMapKeyRef = caSourceOf(pool);
   const mustListMetrics = has(pool.controller.version, 'needsMetricsListed') && pool.fleet.owned?.hasMetrics !== false;
   const settings: AutoscalingRunnerSetSpec = {
-    githubConfigUrl: pool.github._url,
+    githubConfigUrl: pool.github._spelledUrl,
     ...credentialsOf(pool),
     // Without this field, the controller keeps whichever name the scale set had last.
     runnerScaleSetName: pool.runsOn ?? pool.names.pool,
