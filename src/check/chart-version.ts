@@ -5,7 +5,7 @@ import { SCALE_SET_CONTROLLER } from '../sources/charts/scale-set-controller';
 import { isBlank, keysOf, valueAt, withValue } from '../sources/data';
 import { Reporter } from '../sources/findings';
 import { Release } from '../sources/helm/release';
-import { noEffect } from '../sources/remarks';
+import { noEffect } from '../sources/wordings';
 import { compareVersions, releaseOfTag } from '../upstream';
 import { isWithin } from '../upstream/scale-set';
 

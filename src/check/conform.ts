@@ -8,7 +8,7 @@ import { Position, walk } from '../rules/schema';
 import { KeySchema } from '../sources/charts/keys';
 import { isBlank, valueAt } from '../sources/data';
 import { Reporter } from '../sources/findings';
-import { noEffect, missing } from '../sources/remarks';
+import { noEffect, missing } from '../sources/wordings';
 
 export interface Shape {
   readonly root: string;

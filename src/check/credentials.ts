@@ -3,7 +3,7 @@ import { Report } from '../rules/problem';
 import { Reporter } from '../sources/findings';
 import { ABSENT_VALUE } from '../sources/helm/release';
 import { markerIn } from '../sources/markers';
-import { FROM_ENVIRONMENT } from '../sources/remarks';
+import { FROM_ENVIRONMENT } from '../sources/wordings';
 import { APP_KEY, CredentialRules, TOKEN_KEY } from '../upstream';
 
 /** Checks the form of the credentials that values hold. These are warnings, since files often hold stand-ins. */

@@ -4,11 +4,12 @@ import { SCALE_SET } from '../fleet/kinds';
 import { identityOf, KubeObject, reference, withoutNulls } from '../fleet/objects';
 import { groupBy, isMapping } from '../manifests/values';
 import { checkManifests } from '../rules/fleet/manifests';
-import { FileFinding, Reporter } from '../sources/findings';
+import { Reporter } from '../sources/findings';
 import { isAbsent } from '../sources/helm/release';
 import { markerIn } from '../sources/markers';
 import { Source } from '../sources/source';
 import { VERSION_LABEL } from '../upstream/scale-set';
+import { PlacedFinding } from '../rules/finding';
 
 /** An object of a fleet, and where it comes from. */
 interface Member {
@@ -22,7 +23,7 @@ interface Member {
  * Runs the rules on a fleet over what is surely deployed together: the objects of one overlay or, without one, of one
  * file. Call it last: where a rule on files has reported a code, it has the better place, and is not repeated.
  */
-export function checkDeployments(checked: Checked, pools: readonly Pool[], findings: FileFinding[]): void {
+export function checkDeployments(checked: Checked, pools: readonly Pool[], findings: PlacedFinding[]): void {
   const reported = new Set(findings.map(({ code, file }) => `${code} ${file}`));
   const releases = new Map(checked.releases.map((release) => [release.reporter, release]));
   const members = [

@@ -18,14 +18,16 @@ import { groupBy } from '../manifests/values';
 import { checkGaroOverlap, PrefixIndex } from '../rules/garo';
 import { checkSelectorOverlap, LegacyPool, SelectorIndex } from '../rules/legacy';
 import { LEGACY_CONTROLLER } from '../sources/charts/legacy-controller';
-import { FileFinding, inOrder, Reporter } from '../sources/findings';
+import { inOrder, Reporter } from '../sources/findings';
 import { isAbsent, isCredential, Release } from '../sources/helm/release';
 import { Inputs, readInputs, ReadOptions } from '../sources/read';
 import { deploymentOf, Source } from '../sources/source';
 import { checkDeployments } from './fleet';
+import { PlacedFinding } from '../rules/finding';
+import { formatPath } from '../rules/problem';
 
 export interface CheckResult {
-  readonly findings: FileFinding[];
+  readonly findings: PlacedFinding[];
   readonly files: number;
   /** How many of the files that were named have nothing to do with runners. */
   readonly passedOver: number;
@@ -35,7 +37,7 @@ export interface CheckResult {
 
 /** Says what files really do under Helm or kubectl. */
 export function checkFiles(paths: readonly string[], options: ReadOptions): CheckResult {
-  const findings: FileFinding[] = [];
+  const findings: PlacedFinding[] = [];
   const inputs = readInputs(paths, options, findings);
   const found = checkInputs(inputs, findings);
   const { releases, objects, others } = found;
@@ -58,7 +60,7 @@ export function checkFiles(paths: readonly string[], options: ReadOptions): Chec
   return { findings: inOrder(findings, files), files: files.length, passedOver: passedOver.length, checked };
 }
 
-export function checkInputs(inputs: Inputs, findings: FileFinding[]): Checked {
+export function checkInputs(inputs: Inputs, findings: PlacedFinding[]): Checked {
   const releases = inputs.releases.map((release) => checkRelease(release, findings));
   releases.forEach(reportAbsentLayers);
   const objects: CheckedObject[] = [];
@@ -106,7 +108,7 @@ function checkOverlaps(objects: CheckedObject[]): void {
   }
 }
 
-export function askForChart(choices: Release[], findings: FileFinding[], severity: 'error' | 'warning'): void {
+export function askForChart(choices: Release[], findings: PlacedFinding[], severity: 'error' | 'warning'): void {
   new Reporter(findings, choices[0].origin)[severity]([], {
     code: 'unknown-chart',
     message: `these values could be for any of ${choices.map(({ chart }) => chart.name).join(', ')}`,
@@ -115,14 +117,14 @@ export function askForChart(choices: Release[], findings: FileFinding[], severit
   });
 }
 
-function checkUndecided(choices: Release[], findings: FileFinding[]): void {
+function checkUndecided(choices: Release[], findings: PlacedFinding[]): void {
   askForChart(choices, findings, 'warning');
   const [first, ...rest] = choices.map((release) => {
-    const own: FileFinding[] = [];
+    const own: PlacedFinding[] = [];
     checkRelease(release, own);
     return own;
   });
-  const keyOf = ({ path, severity }: FileFinding): string => `${severity} ${path}`;
+  const keyOf = ({ path, severity }: PlacedFinding): string => `${severity} ${formatPath(path)}`;
   const seen = rest.map((own) => new Set(own.map(keyOf)));
   for (const finding of first) if (seen.every((keys) => keys.has(keyOf(finding)))) findings.push(finding);
 }

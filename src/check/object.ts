@@ -17,13 +17,14 @@ import { suggest } from '../rules/suggest';
 import { typesWith, WIRE_TYPES } from '../rules/types';
 import { fields, inert, mapOf, TEXT, typed } from '../sources/charts/keys';
 import { SCALE_SET } from '../sources/charts/scale-set';
-import { FileFinding, Reporter } from '../sources/findings';
-import { tooLong, missing } from '../sources/remarks';
+import { Reporter } from '../sources/findings';
+import { tooLong, missing } from '../sources/wordings';
 import { Source } from '../sources/source';
 import { isRelease, minorOf, releaseOfTag } from '../upstream';
 import * as garo from '../upstream/garo';
 import * as legacy from '../upstream/legacy';
 import * as scaleSet from '../upstream/scale-set';
+import { PlacedFinding } from '../rules/finding';
 
 interface KindRules {
   readonly apiVersion: string;
@@ -108,7 +109,7 @@ export function isMadeByController({ kind, metadata }: Source['value']): boolean
 }
 
 /** Checks a pool or an autoscaler. Gives nothing for any other object. */
-export function checkObject(source: Source, findings: FileFinding[]): CheckedObject | undefined {
+export function checkObject(source: Source, findings: PlacedFinding[]): CheckedObject | undefined {
   const reporter = new Reporter(findings, source);
   const kind = kindOf(source.value, reporter);
   if (!kind || isMadeByController(source.value)) return undefined;

@@ -17,9 +17,10 @@ import { ChartName } from '../sources/charts/chart-names';
 import { EXPERIMENTAL, isExperimental } from '../sources/charts/experimental';
 import { SCALE_SET } from '../sources/charts/scale-set';
 import { isBlank, keysOf, overlay, valueAt, withValue } from '../sources/data';
-import { FileFinding, Reporter } from '../sources/findings';
+import { Reporter } from '../sources/findings';
 import { isAbsent, Release, valuesOf } from '../sources/helm/release';
-import { noEffect } from '../sources/remarks';
+import { noEffect } from '../sources/wordings';
+import { PlacedFinding } from '../rules/finding';
 
 const RULES: Record<ChartName, (checked: CheckedRelease) => void> = {
   'gha-runner-scale-set': checkScaleSetValues,
@@ -31,7 +32,7 @@ const RULES: Record<ChartName, (checked: CheckedRelease) => void> = {
 /** The chart fills in the first, and a rule of its own reports the second. */
 const LENIENT = /^(template|listenerTemplate)\.spec\.containers$/;
 
-export function checkRelease(release: Release, findings: FileFinding[]): CheckedRelease {
+export function checkRelease(release: Release, findings: PlacedFinding[]): CheckedRelease {
   const { chart, isWrapped } = release;
   const given = valuesOf(release);
   const absent = release.layers.filter(isAbsent);

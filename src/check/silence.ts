@@ -3,7 +3,8 @@ import { textOf } from '../manifests/read';
 import { groupBy } from '../manifests/values';
 import { fixForCode, isCode } from '../rules/codes';
 import { show } from '../rules/problem';
-import { atLine, FileFinding } from '../sources/findings';
+import { atLine } from '../sources/findings';
+import { PlacedFinding } from '../rules/finding';
 
 /** A reason may follow the ids, after ` -- `. */
 const COMMENT = /(?:^|\s)#\s*actions-runners:\s*ignore(-file)?(?=\s|$)(.*)/i;
@@ -16,7 +17,7 @@ interface Silence {
 }
 
 /** The findings that no comment in their file silences, with a warning for each comment that names no rule. */
-export function withoutSilenced(findings: FileFinding[]): FileFinding[] {
+export function withoutSilenced(findings: PlacedFinding[]): PlacedFinding[] {
   return [...groupBy(findings, ({ file }) => file)].flatMap(([file, own]) => {
     const silences = silencesIn(file);
     const codesByLine = new Map(
@@ -53,7 +54,7 @@ function linesOf(file: string): string[] {
   return ifReadable(() => textOf(file))?.split(/\r\n?|\n/) ?? [];
 }
 
-function unknownRules(file: string, { codes, line }: Silence): FileFinding[] {
+function unknownRules(file: string, { codes, line }: Silence): PlacedFinding[] {
   return codes
     .filter((id) => !isCode(id))
     .map((id) => {

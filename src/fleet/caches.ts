@@ -15,6 +15,9 @@ export const REGISTRY_CACHE_LABEL = {
 /** By this a pod names its build cache, which is in its own namespace. */
 export const BUILD_CACHE_ANNOTATION = 'cdk8s-actions-runners/build-cache';
 
+/** On the Deployment of a build cache that pools of any scope may share. */
+export const TRUST_ANNOTATION = 'cdk8s-actions-runners/pools-trust-each-other';
+
 export function isCache(object: KubeObject): boolean {
   const component = labelOf(object, 'app.kubernetes.io/component') ?? '';
   return isA(object, DEPLOYMENT) && isFromLibrary(object) && Object.values(CACHE_COMPONENT).includes(component);

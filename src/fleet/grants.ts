@@ -54,16 +54,6 @@ export function binds(binding: KubeObject, account: Account): boolean {
   return subjectsOf(binding).some((subject) => wanted.includes(subject));
 }
 
-export function grantsTo(
-  controller: Controller,
-  bindings: readonly KubeObject[],
-  find: (role: KubeObject) => KubeObject | undefined,
-): Grant[] {
-  return bindings
-    .filter((binding) => binds(binding, controller))
-    .map((binding) => ({ binding, rules: find(roleOf(binding))?.rules ?? [] }));
-}
-
 export function roleOf({ roleRef, metadata }: KubeObject): KubeObject {
   const { kind, name } = roleRef ?? {};
   return kind === ROLE.kind ? reference(ROLE, name, metadata.namespace) : reference(CLUSTER_ROLE, name);

@@ -23,6 +23,11 @@ export function scopeOf(pool: KubeObject): string {
   return spelledScopeOf(pool).toLowerCase();
 }
 
+/** `acme`, `acme/shop` or `enterprises/acme`, on whatever server. */
+export function ownerOf(pool: KubeObject): string {
+  return pool.spec?.githubConfigUrl ? scopeOf(pool).replace(/^[^/]*\//, '') : scopeOf(pool);
+}
+
 /** For people: `acme`, `acme/shop`, `enterprises/acme` or `github.example.com/acme`. */
 export function scopeTitle(pool: KubeObject): string {
   return spelledScopeOf(pool).replace(/^github\.com\//i, '');

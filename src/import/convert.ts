@@ -19,8 +19,9 @@ import { GARO_OPERATOR } from '../sources/charts/garo-operator';
 import { LEGACY_CONTROLLER } from '../sources/charts/legacy-controller';
 import { SCALE_SET } from '../sources/charts/scale-set';
 import { SCALE_SET_CONTROLLER } from '../sources/charts/scale-set-controller';
-import { FileFinding, Reporter } from '../sources/findings';
+import { Reporter } from '../sources/findings';
 import { Source } from '../sources/source';
+import { PlacedFinding } from '../rules/finding';
 
 export interface ConvertOptions {
   /** For objects that name none. */
@@ -31,7 +32,7 @@ export interface ConvertOptions {
 type Declare<T> = (app: AppBuilder, checked: CheckedRelease, settings: TrackedValues) => T;
 
 /** Turns inputs that have no blocking finding into constructs, and notes all that it leaves out. */
-export function convert(checked: Checked, options: ConvertOptions, findings: FileFinding[]): AppBuilder {
+export function convert(checked: Checked, options: ConvertOptions, findings: PlacedFinding[]): AppBuilder {
   const app = new AppBuilder();
   const releasesOf = (chart: Chart): CheckedRelease[] =>
     checked.releases.filter(({ release }) => release.chart === chart);
@@ -151,7 +152,7 @@ function declareScaleSetObjects(
   return imported;
 }
 
-function reportOther(source: Source, findings: FileFinding[]): void {
+function reportOther(source: Source, findings: PlacedFinding[]): void {
   const { kind, metadata } = source.value;
   const name = metadata?.name ? ` ${show(metadata.name)}` : '';
   const what = `the ${show(kind ?? 'object').slice(1, -1)}${name} is not imported`;

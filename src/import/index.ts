@@ -6,10 +6,11 @@ import { synthesize } from './program/synthesize';
 import { selectInputs } from './select';
 import { withPoolDefaults } from './shorten/pool-defaults';
 import { Code } from '../rules/codes';
-import { describeProblem, Problem, ValidationError } from '../rules/problem';
+import { describeProblem, ValidationError } from '../rules/problem';
 import { keysOf } from '../sources/data';
-import { FileFinding, inOrder } from '../sources/findings';
+import { inOrder } from '../sources/findings';
 import { Inputs, readInputs, ReadOptions } from '../sources/read';
+import { FindingWith, PlacedFinding } from '../rules/finding';
 
 /** How a legacy or garo pool is wired up means nothing once it is a scale set. */
 const WIRING: (Code | undefined)[] = ['no-registration', 'dead-trigger', 'fixed-replicas', 'os-label'];
@@ -22,13 +23,13 @@ export interface ImportOptions extends Pick<ReadOptions, 'chart'> {
 
 export interface ImportResult {
   /** Errors say why there is no program. Notes say what it does differently from its input. */
-  readonly findings: FileFinding[];
+  readonly findings: PlacedFinding[];
   readonly program?: Program;
 }
 
 /** Turns files into a program that is known to synthesise. */
 export function importFiles(paths: readonly string[], options: ImportOptions): ImportResult {
-  const findings: FileFinding[] = [];
+  const findings: PlacedFinding[] = [];
   const inputs = selectInputs(readInputs(paths, { chart: options.chart, alwaysLayer: true }, findings), findings);
   const result = (program?: Program): ImportResult => ({
     findings: inOrder(findings, inputs.files)
@@ -50,15 +51,15 @@ export function importFiles(paths: readonly string[], options: ImportOptions): I
     const props = { ...declaration.props, name: declaration.props.name ?? declaration.id };
     for (const problem of problems) {
       const consequence = `no ${declaration.maker.split('.')[0]} can be made from it`;
-      const remark = { code: problem.code, fix: fixInFiles(problem), message: describeProblem(problem), consequence };
-      origins.get(declaration)!.refusal(remark, valuesAt(props, keysOf(problem.path)));
+      const wording = { code: problem.code, fix: fixInFiles(problem), message: describeProblem(problem), consequence };
+      origins.get(declaration)!.refusal(wording, valuesAt(props, keysOf(problem.path)));
     }
   }
   return result(refusals.size ? undefined : programOf(withPoolDefaults(program.declarations)));
 }
 
 /** A running pool cannot change its namespace, so the construct's own advice is not enough. */
-function fixInFiles({ code, path, fix }: Problem): string {
+function fixInFiles({ code, path, fix }: FindingWith<'path'>): string {
   if (code !== 'exposed-credentials' || path[0] !== 'namespace') return fix;
   return (
     'import it again with another namespace, from --namespace or in these files, and one that the controller watches; ' +
@@ -97,7 +98,7 @@ function withIdentity(inputs: Inputs, { release: name, namespace }: ImportOption
 }
 
 /** What `import` puts right is a note, and what stops it an error. A refusal comes without notes on an app that is not there. */
-function asImportSeesIt(finding: FileFinding, isImported: boolean): FileFinding[] {
+function asImportSeesIt(finding: PlacedFinding, isImported: boolean): PlacedFinding[] {
   if (finding.blocks) return [{ ...finding, severity: 'error' }];
   if (finding.repair) return isImported ? [{ ...finding, severity: 'note', consequence: finding.repair, fix: '' }] : [];
   return isImported || finding.severity !== 'note' ? [finding] : [];

@@ -1,10 +1,12 @@
 import { checkObject } from '../check/object';
 import { checkRelease } from '../check/release';
 import { severalClusters } from '../sources/clusters';
-import { atLine, FileFinding, Reporter } from '../sources/findings';
+import { atLine, Reporter } from '../sources/findings';
 import { isAbsent, isCredential, Release } from '../sources/helm/release';
 import { Inputs } from '../sources/read';
 import { Source, textAt } from '../sources/source';
+import { PlacedFinding } from '../rules/finding';
+import { keysOf } from '../sources/data';
 
 const LEFT_OUT = 'it is not imported';
 const MOST_NAMED = 5;
@@ -13,13 +15,13 @@ const MOST_NAMED = 5;
  * What one app can be made from. A folder may hold templates, fragments and alternatives beside what is deployed; those
  * are left out with a warning. What the user named is never left out.
  */
-export function selectInputs(inputs: Inputs, findings: FileFinding[]): Inputs {
-  const isKept = (check: (own: FileFinding[]) => unknown): boolean => {
-    const own: FileFinding[] = [];
+export function selectInputs(inputs: Inputs, findings: PlacedFinding[]): Inputs {
+  const isKept = (check: (own: PlacedFinding[]) => unknown): boolean => {
+    const own: PlacedFinding[] = [];
     check(own);
     const unknown = own.find(
       ({ severity, blocks, code, path }) =>
-        severity === 'warning' && (blocks || (code === 'unresolved-marker' && !isCredential(path.split('.')))),
+        severity === 'warning' && (blocks || (code === 'unresolved-marker' && !isCredential(keysOf(path)))),
     );
     if (unknown) findings.push({ ...unknown, code: 'not-read', consequence: LEFT_OUT, blocks: false });
     return !unknown;
@@ -41,8 +43,8 @@ export function selectInputs(inputs: Inputs, findings: FileFinding[]): Inputs {
         ? `import one cluster's folder or file at a time: ${paths.join(', ')}`
         : `give each cluster that ${paths[0]} deploys to a file of its own, and import those one at a time`;
     const message = 'these files are of several clusters, or of alternatives for one';
-    const remark = { code: 'several-clusters', message, consequence: 'an app is for one cluster', fix } as const;
-    new Reporter(findings, source).add('error', [], remark, true);
+    const wording = { code: 'several-clusters', message, consequence: 'an app is for one cluster', fix } as const;
+    new Reporter(findings, source).add('error', [], wording, true);
   }
 
   const { passedOver, leftOut } = inputs;
@@ -50,15 +52,15 @@ export function selectInputs(inputs: Inputs, findings: FileFinding[]): Inputs {
     const more = passedOver.length > MOST_NAMED ? ` and ${passedOver.length - MOST_NAMED} more` : '';
     const others = passedOver.length > 1 ? `, like ${passedOver.slice(1, MOST_NAMED).join(', ')}${more}` : '';
     const [message, fix] = [`shows no sign of runners${others}`, 'if it holds values, name their chart with --chart'];
-    const remark = { code: 'not-imported', message, consequence: 'it is passed over', fix } as const;
-    findings.push(atLine('note', passedOver[0], 0, remark));
+    const wording = { code: 'not-imported', message, consequence: 'it is passed over', fix } as const;
+    findings.push(atLine('note', passedOver[0], 0, wording));
   }
   // Where nothing is left, these say why.
   findings.push(...leftOut.map((note) => (releases.length ? note : { ...note, severity: 'warning' as const })));
   return { ...inputs, releases, objects };
 }
 
-function isWhole({ isVariant, origin, layers }: Release, findings: FileFinding[]): boolean {
+function isWhole({ isVariant, origin, layers }: Release, findings: PlacedFinding[]): boolean {
   if (isVariant) {
     const message = 'holds other values for a chart that is imported with its usual ones';
     const fix = 'import this file by name';

@@ -1,12 +1,13 @@
 import { HiddenInput } from './inputs';
 import { messageOf } from './secrets';
 import type { KeyPath } from '../manifests';
-import { Problem, ValidationError } from '../rules/problem';
+import { ValidationError } from '../rules/problem';
+import { FindingWith } from '../rules/finding';
 
 /** Why a synthesis with stand-ins failed, and which inputs its problems point to. */
 export class Refusal {
   /** None, if a user's own code has thrown. */
-  public readonly problems: readonly Problem[];
+  public readonly problems: readonly FindingWith<'path'>[];
   public readonly message: string;
   /** The same for two refusals that differ only in the values that they quote. */
   public readonly key: string;

@@ -1,22 +1,9 @@
 import { dirname, sep } from 'node:path';
 import { Code } from './codes';
 import { redact } from './redact';
+import { FindingWith, Path, PathSegment } from './finding';
 
-/** A key, a list index, or a list element that has a name. */
-export type PathSegment = string | number | { readonly name: string; readonly index: number };
-export type Path = readonly PathSegment[];
-
-/** One thing that is wrong with a value. It reads as `<path> <message>, so <consequence>; <fix>`. */
-export interface Problem {
-  readonly path: Path;
-  readonly code: Code;
-  readonly message: string;
-  readonly fix: string;
-  /** Unset where it depends on what the value is used for. */
-  readonly consequence?: string;
-  /** The values to choose from, where there is a list. */
-  readonly options?: readonly unknown[];
-}
+export type { Path, PathSegment };
 
 /** Records a problem at a path relative to the value that is being checked. */
 export type Report = (
@@ -29,10 +16,10 @@ export type Report = (
 ) => void;
 
 /** Runs checks and gives what they reported. */
-export function problemsOf(check: (report: Report) => void): Problem[] {
-  const problems: Problem[] = [];
+export function problemsOf(check: (report: Report) => void): FindingWith<'path'>[] {
+  const problems: FindingWith<'path'>[] = [];
   check((path, code, message, fix, consequence, options) =>
-    problems.push({ path, code, message, fix, consequence, options }),
+    problems.push({ severity: 'error', path, code, message, fix, consequence, options }),
   );
   return problems;
 }
@@ -72,11 +59,12 @@ export function formatPath(path: Path): string {
   return parts.join('').replace(/^\./, '');
 }
 
-export function describeProblem({ path, message, consequence }: Problem): string {
+/** `<path> <message>, so <consequence>`. */
+export function describeProblem({ path, message, consequence }: FindingWith<'path'>): string {
   return `${formatPath(path) || 'props'} ${message}${consequence ? `, so ${consequence}` : ''}`;
 }
 
-export function formatProblem(problem: Problem): string {
+export function formatProblem(problem: FindingWith<'path'>): string {
   return `${describeProblem(problem)}; ${problem.fix}`;
 }
 
@@ -124,7 +112,7 @@ export class ValidationError extends Error {
   constructor(
     /** The path of the construct. */
     public readonly construct: string,
-    public readonly problems: readonly Problem[],
+    public readonly problems: readonly FindingWith<'path'>[],
   ) {
     super(problems.map((problem) => `${construct}: ${formatProblem(problem)}`).join('\n'));
     this.name = 'ValidationError';

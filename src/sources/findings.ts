@@ -1,33 +1,10 @@
 import { keysOf, pathOf, pathOfText, valueAt, Where } from './data';
 import { markerIn } from './markers';
-import { partOf, Place, Source } from './source';
+import { partOf, Source } from './source';
 import { isMapping } from '../manifests/values';
-import { Code } from '../rules/codes';
 import { formatPath, Report, show } from '../rules/problem';
 import { isNamedCredential } from '../rules/redact';
-
-/** A note is something that `import` did or left out. */
-export type Severity = 'error' | 'warning' | 'note';
-
-/** It reads as `<path> <message>; <consequence>. Fix: <fix>`. */
-export interface Remark {
-  readonly code: Code;
-  readonly message: string;
-  readonly consequence: string;
-  readonly fix: string;
-  /** What `import` does about it, where what was meant is certain. An error without one stops the import. */
-  readonly repair?: string;
-}
-
-/** A remark at a place in a user's file. */
-export interface FileFinding extends Remark {
-  readonly severity: Severity;
-  readonly file: string;
-  readonly line: number;
-  readonly path: string;
-  /** Whether `import` has to stop. */
-  readonly blocks: boolean;
-}
+import { Place, PlacedFinding, Severity, Wording } from '../rules/finding';
 
 export interface ReporterOptions {
   /** Whether a GitOps tool may replace markers before anything reads the values. */
@@ -39,7 +16,7 @@ export interface ReporterOptions {
 /** Records findings at paths in one source. */
 export class Reporter {
   constructor(
-    private readonly findings: FileFinding[],
+    private readonly findings: PlacedFinding[],
     private readonly source: Source,
     private readonly options: ReporterOptions = {},
     /** The paths that have an error, and whether `import` repairs it. */
@@ -60,46 +37,46 @@ export class Reporter {
   }
 
   /** Only the first error at a path counts, since later ones follow from it, unless it has a repair and they have none. */
-  public error(where: Where, remark: Remark): void {
+  public error(where: Where, wording: Wording): void {
     const key = this.keyOf(where);
-    if (this.failed.has(key) && (remark.repair || !this.failed.get(key))) return;
-    this.failed.set(key, !!remark.repair);
+    if (this.failed.has(key) && (wording.repair || !this.failed.get(key))) return;
+    this.failed.set(key, !!wording.repair);
     const value = valueAt(this.source.value, where);
     // In a template, of two fields that exclude each other one may come out empty.
-    const suspects = remark.code === 'conflict' && this.isFound && isMapping(value) ? Object.values(value) : [value];
-    const marker = remark.code === 'unknown-field' ? undefined : suspects.map(markerIn).find(Boolean);
-    if (!marker) return this.add('error', where, remark, !remark.repair);
+    const suspects = wording.code === 'conflict' && this.isFound && isMapping(value) ? Object.values(value) : [value];
+    const marker = wording.code === 'unknown-field' ? undefined : suspects.map(markerIn).find(Boolean);
+    if (!marker) return this.add('error', where, wording, !wording.repair);
     const [severity, consequence] =
       this.options.substitutes || this.isFound
         ? (['warning', 'it cannot be checked before it is substituted'] as const)
-        : (['error', `as it stands, ${remark.consequence}`] as const);
+        : (['error', `as it stands, ${wording.consequence}`] as const);
     this.add(severity, where, unresolved(marker.shown, consequence), true);
   }
 
-  public warning(where: Where, remark: Remark): void {
-    this.add('warning', where, remark, false);
+  public warning(where: Where, wording: Wording): void {
+    this.add('warning', where, wording, false);
   }
 
   /** The source may be right, but nothing can be said of it or made from it. */
-  public unread(remark: Remark): void {
-    this.add('warning', [], remark, true);
+  public unread(wording: Wording): void {
+    this.add('warning', [], wording, true);
   }
 
   /** Something is missing that `--set` or a file which is not among the inputs may give. */
-  public gap(where: Where, remark: Remark): void {
-    if (this.options.isComplete) return this.error(where, remark);
+  public gap(where: Where, wording: Wording): void {
+    if (this.options.isComplete) return this.error(where, wording);
     if (this.hasFailed(where)) return;
-    const consequence = `unless it is given elsewhere, ${remark.consequence}`;
-    this.add('warning', where, { ...remark, consequence }, !remark.repair);
+    const consequence = `unless it is given elsewhere, ${wording.consequence}`;
+    this.add('warning', where, { ...wording, consequence }, !wording.repair);
   }
 
   /** An error that knows no path in the source. It is put where the source has one of the refused texts, if anywhere. */
-  public refusal(remark: Remark, refused: unknown[]): void {
+  public refusal(wording: Wording, refused: unknown[]): void {
     const path = pathOfText(this.source.value, (text) => refused.includes(text)) ?? [];
     const marker = markerIn(valueAt(this.source.value, path));
-    if (marker) return this.add('error', path, unresolved(marker.shown, remark.consequence), true);
-    const message = `${path.length ? 'becomes a prop that is refused: ' : ''}${remark.message}`;
-    this.add('error', path, { ...remark, message }, true);
+    if (marker) return this.add('error', path, unresolved(marker.shown, wording.consequence), true);
+    const message = `${path.length ? 'becomes a prop that is refused: ' : ''}${wording.message}`;
+    this.add('error', path, { ...wording, message }, true);
   }
 
   public note(where: Where, message: string, consequence: string, fix = ''): void {
@@ -114,8 +91,8 @@ export class Reporter {
   public rules(where: Where, consequence: string, severity: 'error' | 'warning' = 'error', repair?: string): Report {
     // A file does not say which feature gates its cluster has.
     return (path, code, message, fix, own = consequence) => {
-      const remark = { code, message, consequence: own, fix, repair };
-      this[code === 'feature-gate' ? 'warning' : severity]([...pathOf(where), ...path], remark);
+      const wording = { code, message, consequence: own, fix, repair };
+      this[code === 'feature-gate' ? 'warning' : severity]([...pathOf(where), ...path], wording);
     };
   }
 
@@ -123,11 +100,11 @@ export class Reporter {
     return this.source.locate(pathOf(where));
   }
 
-  /** Records a remark as it is. */
-  public add(severity: Severity, where: Where, remark: Remark, blocks = false): void {
+  /** Records a finding as it is worded. */
+  public add(severity: Severity, where: Where, wording: Wording, blocks = false): void {
     const { file, line, path } = this.locate(where);
-    const message = this.withoutCredential(where, remark.message);
-    this.findings.push({ severity, file, line, path: formatPath(path), ...remark, message, blocks });
+    const message = this.withoutCredential(where, wording.message);
+    this.findings.push({ severity, file, line, path, ...wording, message, blocks });
   }
 
   private keyOf(where: Where): string {
@@ -144,19 +121,21 @@ export class Reporter {
   }
 }
 
-export function unresolved(marker: string, consequence: string): Remark {
+export function unresolved(marker: string, consequence: string): Wording {
   const message = `holds the unresolved template or substitution marker ${marker}`;
   return { code: 'unresolved-marker', message, consequence, fix: 'render the file first, or write the value' };
 }
 
 /** A finding about a line of a file, and no value in it. An error stops `import`. */
-export function atLine(severity: Severity, file: string, line: number, remark: Remark): FileFinding {
-  return { severity, file, line, path: '', ...remark, blocks: severity === 'error' };
+export function atLine(severity: Severity, file: string, line: number, wording: Wording): PlacedFinding {
+  return { severity, file, line, path: [], ...wording, blocks: severity === 'error' };
 }
 
 /** In the order of their files and lines, without repeats. */
-export function inOrder(findings: readonly FileFinding[], files: readonly string[]): FileFinding[] {
+export function inOrder(findings: readonly PlacedFinding[], files: readonly string[]): PlacedFinding[] {
   const rank = new Map(files.map((file, index) => [file, index]));
-  const distinct = new Map(findings.map((one) => [`${one.file}:${one.line}:${one.path}:${one.message}`, one]));
+  const distinct = new Map(
+    findings.map((one) => [`${one.file}:${one.line}:${formatPath(one.path)}:${one.message}`, one]),
+  );
   return [...distinct.values()].sort((a, b) => rank.get(a.file)! - rank.get(b.file)! || a.line - b.line);
 }

@@ -5,7 +5,7 @@ import { InputFile } from './files/input-file';
 import { Lookup } from './files/lookup';
 import { Repository } from './files/repository';
 import { isRunnerObject, notRead, reportUnread } from './files/unread';
-import { FileFinding, Reporter } from './findings';
+import { Reporter } from './findings';
 import { Installer } from './helm/installer';
 import { valuesFilesOf, withValuesFiles } from './helm/loose-values';
 import { Release, valuesOf } from './helm/release';
@@ -18,6 +18,7 @@ import { Source } from './source';
 import { ToolReader } from './tools';
 import { isWorkflow } from './workflows/jobs';
 import { ENFORCE_LABEL } from '../rules/pod-security';
+import { PlacedFinding } from '../rules/finding';
 
 export type ReadOptions = ValuesOptions;
 
@@ -29,14 +30,14 @@ export interface Inputs {
   /** Values that could be for several charts, as a release of each. */
   readonly undecided: Release[][];
   /** A note for each release that is switched off. */
-  readonly leftOut: FileFinding[];
+  readonly leftOut: PlacedFinding[];
   /** Pools, and the objects that may bear on them, but for those that hold a release or its values. */
   readonly objects: Source[];
   readonly workflows: Source[];
 }
 
 /** Reads files and folders. What is about runners and cannot be read becomes a finding, and the rest goes on. */
-export function readInputs(paths: readonly string[], options: ReadOptions, findings: FileFinding[]): Inputs {
+export function readInputs(paths: readonly string[], options: ReadOptions, findings: PlacedFinding[]): Inputs {
   const repository = new Repository(paths, findings);
   const given = [...repository.files];
   const installer = new Installer(repository);
@@ -135,7 +136,7 @@ function looseFiles(files: InputFile[], { chart }: ReadOptions): InputFile[] {
 }
 
 /** Without the parent's Chart.yaml, its condition is taken to be the usual one. */
-function isSwitchedOn(release: Release, leftOut: FileFinding[]): boolean {
+function isSwitchedOn(release: Release, leftOut: PlacedFinding[]): boolean {
   const [key] = release.origin.locate([]).path;
   const values = valuesOf(release);
   if (key === undefined || values.value.enabled !== false) return true;
@@ -143,7 +144,7 @@ function isSwitchedOn(release: Release, leftOut: FileFinding[]): boolean {
   return false;
 }
 
-function reportUnfollowed(settings: Source[] | undefined, findings: FileFinding[]): void {
+function reportUnfollowed(settings: Source[] | undefined, findings: PlacedFinding[]): void {
   for (const setting of settings ?? []) {
     new Reporter(findings, setting).warning([], {
       ...notRead('may change runners in a way that is not followed', 'kustomize build --enable-helm'),

@@ -1,18 +1,19 @@
 import { valueAt } from './data';
-import { atLine, FileFinding, Remark } from './findings';
+import { atLine } from './findings';
 import { Document } from '../manifests/document';
 import { show } from '../rules/problem';
+import { PlacedFinding, Wording } from '../rules/finding';
 
 /** Helm and kubectl let the last of two equal keys win without a word. */
-export function checkRepeatedKeys(document: Document, findings: FileFinding[]): void {
+export function checkRepeatedKeys(document: Document, findings: PlacedFinding[]): void {
   if (valueAt(document.value, 'kind') === 'CustomResourceDefinition') return;
   for (const { key, line } of document.repeatedKeys!()) {
-    const remark: Remark = {
+    const wording: Wording = {
       code: 'repeated-key',
       message: `the key ${show(key)} stands twice in one mapping`,
       consequence: 'all that the first one sets is ignored',
       fix: 'merge the two',
     };
-    findings.push(atLine('warning', document.file, line, remark));
+    findings.push(atLine('warning', document.file, line, wording));
   }
 }

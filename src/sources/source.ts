@@ -1,13 +1,7 @@
 import { keysOf, valueAt } from './data';
 import { Document } from '../manifests/document';
 import { Path } from '../rules/problem';
-
-/** Where a user wrote something. */
-export interface Place {
-  readonly file: string;
-  readonly line: number;
-  readonly path: Path;
-}
+import { Place } from '../rules/finding';
 
 /** Data that knows where each of its parts was written. */
 export interface Source<T = any> {

@@ -1,11 +1,11 @@
 import { readdirSync } from 'node:fs';
-import { checkFiles } from '../../src/check';
 import { importFiles, manifestsOf } from '../../src/import';
 import { ValidationError } from '../../src/rules/problem';
 import { CHARTS } from '../../src/sources/charts';
 import { withValue } from '../../src/sources/data';
 import {
   autoscaler,
+  checkFiles,
   Content,
   deployment,
   fluxChart,

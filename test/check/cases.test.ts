@@ -1,6 +1,5 @@
 import { readdirSync } from 'node:fs';
-import { checkFiles } from '../../src/check';
-import { imported } from '../import/support';
+import { checkFiles, imported } from '../import/support';
 import { describeWith } from '../support/needs';
 import { shared } from '../support/paths';
 

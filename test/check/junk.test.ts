@@ -1,8 +1,7 @@
 import fc from 'fast-check';
-import { checkFiles } from '../../src/check';
 import { isCode } from '../../src/rules/codes';
 import { withValue } from '../../src/sources/data';
-import { deployment, fluxChart, helmRelease, legacy, POOL, RUNNER, useFiles } from '../import/support';
+import { checkFiles, deployment, fluxChart, helmRelease, legacy, POOL, RUNNER, useFiles } from '../import/support';
 
 const { write } = useFiles();
 

@@ -1,5 +1,4 @@
-import { checkFiles } from '../../src/check';
-import { deployment, RUNNER, useFiles, withPod } from '../import/support';
+import { checkFiles, deployment, RUNNER, useFiles, withPod } from '../import/support';
 import { describeWith } from '../support/needs';
 import { shared } from '../support/paths';
 

@@ -1,5 +1,4 @@
-import { checkFiles } from '../../src/check';
-import { Content, deployment, fluxChart, helmRelease, POOL, RUNNER, useFiles } from '../import/support';
+import { checkFiles, Content, deployment, fluxChart, helmRelease, POOL, RUNNER, useFiles } from '../import/support';
 
 const { check, write } = useFiles();
 const brief = (...contents: Content[]) =>

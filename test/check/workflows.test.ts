@@ -1,7 +1,16 @@
 import { basename } from 'node:path';
-import { checkFiles } from '../../src/check';
 import { toYamlStream } from '../../src/manifests';
-import { Content, deployment, fluxChart, helmRelease, legacy, POOL, RUNNER, useFiles } from '../import/support';
+import {
+  checkFiles,
+  Content,
+  deployment,
+  fluxChart,
+  helmRelease,
+  legacy,
+  POOL,
+  RUNNER,
+  useFiles,
+} from '../import/support';
 
 const { write } = useFiles();
 

@@ -3,18 +3,18 @@ import { join } from 'node:path';
 import Ajv from 'ajv';
 import addFormats from 'ajv-formats';
 import { FORMATS } from '../../src/cli/sources/formats';
-import { FileFinding } from '../../src/sources/findings';
 import { objectsIn, POOL, useFiles } from '../import/support';
 import { actionsRunners } from '../support/cli';
 import { ROOT } from '../support/paths';
+import { PlacedFinding } from '../../src/rules/finding';
 
 const { write } = useFiles();
 
-const FINDING: FileFinding = {
-  ...{ code: 'invalid', severity: 'warning', file: 'a b/c,d:100%\n.yaml', line: 3, path: 'url', blocks: false },
+const FINDING: PlacedFinding = {
+  ...{ code: 'invalid', severity: 'warning', file: 'a b/c,d:100%\n.yaml', line: 3, path: ['url'], blocks: false },
   ...{ message: 'has 5%0A\r\n::error::x', consequence: 'it fails', fix: 'a, b' },
 };
-const outcome = (...findings: FileFinding[]) => ({ files: 1, errors: 0, warnings: findings.length, findings });
+const outcome = (...findings: PlacedFinding[]) => ({ files: 1, errors: 0, warnings: findings.length, findings });
 
 beforeAll(() => void delete process.env.GITHUB_WORKSPACE);
 
@@ -29,7 +29,7 @@ test('SARIF is valid against its schema', () => {
   // It is of draft 4, but uses nothing else that draft 7 changed.
   const { $schema, id, ...schema } = JSON.parse(readFileSync(path, 'utf8'));
   const validate = addFormats(new Ajv({ strict: false, unicodeRegExp: false })).compile(schema);
-  const others = ['<stdin>', '/elsewhere/ü #1.yaml'].map((file): FileFinding => ({
+  const others = ['<stdin>', '/elsewhere/ü #1.yaml'].map((file): PlacedFinding => ({
     ...FINDING,
     code: 'required',
     file,

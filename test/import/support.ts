@@ -1,12 +1,14 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { transformSync } from 'esbuild';
-import { checkFiles } from '../../src/check';
+import * as checking from '../../src/check';
 import { importFiles, ImportOptions, manifestsOf } from '../../src/import';
 import { printProgram } from '../../src/import/program/print';
 import { readDocuments, toYamlStream } from '../../src/manifests';
 import { chartNamed } from '../../src/sources/charts';
 import { shared, useScratch } from '../support/paths';
+import { PlacedFinding } from '../../src/rules/finding';
+import { formatPath } from '../../src/rules/problem';
 
 /** Text as it is, an object as one document, or a list of objects as several. */
 export type Content = string | object;
@@ -77,8 +79,17 @@ export function useFiles() {
   };
 }
 
+/** With each path as the command prints it. */
+const printed = (findings: PlacedFinding[]) => findings.map((one) => ({ ...one, path: formatPath(one.path) }));
+
+export function checkFiles(...args: Parameters<typeof checking.checkFiles>) {
+  const result = checking.checkFiles(...args);
+  return { ...result, findings: printed(result.findings) };
+}
+
 export function imported(paths: string[], options: ImportOptions = {}) {
-  const { findings, program } = importFiles(paths, options);
+  const { findings: found, program } = importFiles(paths, options);
+  const findings = printed(found);
   const errors = findings.filter(({ severity }) => severity === 'error');
   const demand = () => {
     if (!program) throw new Error(errors.map(({ path, message }) => `${path} ${message}`).join('\n'));

@@ -123,6 +123,20 @@ test("one team's unreadable job pod is its own finding, and stops no rule", () =
   );
 });
 
+test('pools of different apps may share a build cache only within one scope, or if they trust each other', () => {
+  const cache = (props = {}) => synth((chart) => new lib.BuildCache(chart, 'Builds', { namespace: 'ci', ...props }));
+  const user = (id, scope) =>
+    synth((chart) => {
+      const buildCache = lib.BuildCache.fromAttributes(chart, 'Builds', { name: 'builds', namespace: 'ci' });
+      addPool(chart, { github: scope, buildCache, containerMode: lib.ContainerMode.dind() }, {}, id);
+    });
+  const codes = (...apps) => findingsIn(apps.flat(), () => false).map(({ code }) => code);
+  const [first, shop] = [user('First', github), user('Shop', lib.GitHubScope.repository('acme', 'shop'))];
+  expect(codes(cache(), first, user('Second', lib.GitHubScope.organization('Acme')))).toEqual([]);
+  expect(codes(cache(), first, shop)).toEqual(['shared-build-cache']);
+  expect(codes(cache({ poolsTrustEachOther: true }), first, shop)).toEqual([]);
+});
+
 test('the work grows with the number of pools, not with its square', () => {
   const one = JSON.stringify([...pool(), TOKEN]);
   const readsFor = (pools: number) => {

@@ -1,7 +1,7 @@
-import { checkFiles } from '../../src/check';
 import { toYaml } from '../../src/manifests';
 import { chartNamed } from '../../src/sources/charts';
 import {
+  checkFiles,
   Content,
   deployment,
   fluxChart,

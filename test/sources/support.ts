@@ -1,9 +1,8 @@
 import { join, relative } from 'node:path';
-import { checkFiles } from '../../src/check';
-import { FileFinding } from '../../src/sources/findings';
 import { valuesOf } from '../../src/sources/helm/release';
 import { readInputs } from '../../src/sources/read';
-import { Content, fluxChart, imported, POOL, useFiles } from '../import/support';
+import { checkFiles, Content, fluxChart, imported, POOL, useFiles } from '../import/support';
+import { PlacedFinding } from '../../src/rules/finding';
 
 export const REGISTRY = 'oci://ghcr.io/actions/actions-runner-controller-charts';
 export const SCALE_SET = 'gha-runner-scale-set';
@@ -34,7 +33,7 @@ export function useRepositories() {
   return (files: Record<string, Content>) => {
     const { folder } = write({ '.git/HEAD': '', ...files });
     const within = (paths: string[]) => (paths.length ? paths : ['.']).map((path) => join(folder, path));
-    const brief = ({ severity, code, file, line }: FileFinding) =>
+    const brief = ({ severity, code, file, line }: Omit<PlacedFinding, 'path'>) =>
       `${severity} ${code} ${relative(folder, file)}:${line}`;
     const read = (...paths: string[]) => readInputs(within(paths), {}, []);
     const findings = (...paths: string[]) => checkFiles(within(paths), {}).findings;

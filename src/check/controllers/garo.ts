@@ -1,6 +1,6 @@
 import { checkImage, checkWorkload } from './workload';
 import { GARO_OPERATOR } from '../../sources/charts/garo-operator';
-import { missingCredential } from '../../sources/remarks';
+import { missingCredential } from '../../sources/wordings';
 import { named } from '../../upstream';
 import { GARO_POOL, VARIABLES } from '../../upstream/garo';
 import { CheckedObject, CheckedRelease } from '../checked';

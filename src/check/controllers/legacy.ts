@@ -14,7 +14,7 @@ import { Report, within } from '../../rules/problem';
 import { checkValue } from '../../rules/schema';
 import { WIRE_TYPES } from '../../rules/types';
 import { valueAt } from '../../sources/data';
-import { missingCredential } from '../../sources/remarks';
+import { missingCredential } from '../../sources/wordings';
 import { APP_KEYS, TOKEN_KEY } from '../../upstream';
 import { CREDENTIAL_KEYS, CREDENTIALS, EVENT_PORT, SIGNATURE_KEY, SIGNATURE_VARIABLE } from '../../upstream/legacy';
 import { CheckedRelease } from '../checked';
@@ -101,11 +101,11 @@ function checkServer(checked: CheckedRelease, name: string): void {
   checkProgram(checked, [name], name === 'actionsMetricsServer' ? 'actionsMetrics' : 'metrics', EVENT_PORT);
   checkInlineCredentials(secret, CREDENTIALS, reporter.within([name, 'secret']));
   if (secret.create && !secret[SIGNATURE_KEY] && !hasVariable(env, [SIGNATURE_VARIABLE])) {
-    const remark = missingCredential(
+    const wording = missingCredential(
       'the server takes events from anyone, unsigned',
       "set it to the secret of GitHub's webhook",
     );
-    reporter.gap([name, 'secret', SIGNATURE_KEY], remark);
+    reporter.gap([name, 'secret', SIGNATURE_KEY], wording);
   }
   checkService(service, reporter.rules([name, 'service'], 'Kubernetes refuses the Service'));
   if (ingress?.enabled) checkOwnIngress(ingress, reporter.rules([name, 'ingress'], 'Kubernetes refuses the Ingress'));

@@ -6,7 +6,7 @@ import { checkValue } from '../../rules/schema';
 import { WIRE_TYPES } from '../../rules/types';
 import { hasWorkVolume, isKubernetesMode } from '../../sources/charts/scale-set';
 import { isBlank } from '../../sources/data';
-import { missing } from '../../sources/remarks';
+import { missing } from '../../sources/wordings';
 import { named, RUNNER_USER } from '../../upstream';
 import { modeAdditions, RUNNER_IMAGE, tlsAdditions, withAddedMounts } from '../../upstream/scale-set';
 import { CheckedRelease, POD_REFUSED } from '../checked';

@@ -1,11 +1,11 @@
 import { show } from '../../rules/problem';
 import { SCALE_SET } from '../../sources/charts/scale-set';
 import { SCALE_SET_CONTROLLER } from '../../sources/charts/scale-set-controller';
-import { Remark } from '../../sources/findings';
 import { Source } from '../../sources/source';
 import { minorOf, named, releaseOfImage, releaseOfTag } from '../../upstream';
 import { CONTAINER, DEFAULT_VERSION, deletesPool, PART_OF, VERSION_LABEL } from '../../upstream/scale-set';
 import { CheckedObject, CheckedRelease } from '../checked';
+import { Wording } from '../../rules/finding';
 
 const DELETES = 'the controller deletes every pool of another version';
 
@@ -35,7 +35,7 @@ export function checkScaleSetFleet(releases: CheckedRelease[], objects: CheckedO
     ...controllers.map(controllerVersion),
     ...deployedControllers(others).map((one) => one.version),
   ]);
-  const skew = (version: string | undefined): Remark | undefined => {
+  const skew = (version: string | undefined): Wording | undefined => {
     // A label that is no version has an error of its own.
     if (!minorOf(version) || !versions.size || ![...versions].every((one) => deletesPool(one, version))) {
       return undefined;
@@ -45,12 +45,12 @@ export function checkScaleSetFleet(releases: CheckedRelease[], objects: CheckedO
     return { code: 'version-mismatch', message, consequence: DELETES, fix };
   };
   for (const { release, reporter } of pools) {
-    const remark = skew(release.version?.value);
-    if (remark) reporter.on(release.version!).error([], remark);
+    const wording = skew(release.version?.value);
+    if (wording) reporter.on(release.version!).error([], wording);
   }
   for (const { object, reporter } of objects.filter((one) => one.object.kind === 'AutoscalingRunnerSet')) {
-    const remark = skew(object.metadata?.labels?.[VERSION_LABEL]);
-    if (remark) reporter.error(['metadata', 'labels', VERSION_LABEL], remark);
+    const wording = skew(object.metadata?.labels?.[VERSION_LABEL]);
+    if (wording) reporter.error(['metadata', 'labels', VERSION_LABEL], wording);
   }
 }
 

@@ -16,7 +16,7 @@ import { checkValue } from '../../rules/schema';
 import { typesWith } from '../../rules/types';
 import { isBlank, Where } from '../../sources/data';
 import { Reporter } from '../../sources/findings';
-import { missing } from '../../sources/remarks';
+import { missing } from '../../sources/wordings';
 import { knownImageOf, named } from '../../upstream';
 import { RUNNER_IMAGE, RUNNER_SCRIPT } from '../../upstream/scale-set';
 import { CheckedRelease, POD_REFUSED } from '../checked';
@@ -84,8 +84,8 @@ function isRepository(url: string | undefined): boolean {
 
 function checkListener({ metadata, spec }: k8s.PodTemplateSpec, reporter: Reporter): void {
   if (spec && !spec.containers) {
-    const remark = missing('Kubernetes refuses the pool', 'add containers: [{name: listener}]', 'the library adds it');
-    reporter.error('listenerTemplate.spec.containers', remark);
+    const wording = missing('Kubernetes refuses the pool', 'add containers: [{name: listener}]', 'the library adds it');
+    reporter.error('listenerTemplate.spec.containers', wording);
   }
   const report = reporter.rules('listenerTemplate', NO_LISTENER);
   checkValue(withListener({ metadata, spec }), 'k8s.PodTemplateSpec', TYPES, report);
@@ -128,13 +128,13 @@ export function checkRunner(spec: k8s.PodSpec, metadata: k8s.ObjectMeta | undefi
     reporter.error(at('image'), missing(consequence, fix, 'imported with the default image'));
   }
   if (runner && !runner.command?.length && !runner.args?.length) {
-    const remark = { code: 'runner-container', message: 'is missing', fix: `set it to ["${RUNNER_SCRIPT}"]` } as const;
+    const wording = { code: 'runner-container', message: 'is missing', fix: `set it to ["${RUNNER_SCRIPT}"]` } as const;
     if (isStockImage(runner.image)) {
       const consequence = `${isReplaced}, and this image does not start the runner itself, so every pod exits at once`;
-      reporter.error(at('command'), { ...remark, consequence, repair: 'imported with the default command' });
+      reporter.error(at('command'), { ...wording, consequence, repair: 'imported with the default command' });
     } else {
       const consequence = "every pod exits at once unless the image's own entry point starts the runner";
-      reporter.warning(at('command'), { ...remark, consequence });
+      reporter.warning(at('command'), { ...wording, consequence });
     }
   }
   if (isForWindows(spec) && runner && isStockImage(runner.image)) {

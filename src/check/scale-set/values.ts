@@ -5,7 +5,7 @@ import { show } from '../../rules/problem';
 import { checkSupported, Use } from '../../rules/releases';
 import { checkScaleSetNames } from '../../rules/scale-set-rules';
 import { isKubernetesMode } from '../../sources/charts/scale-set';
-import { tooLong, missingCredential, noEffect } from '../../sources/remarks';
+import { tooLong, missingCredential, noEffect } from '../../sources/wordings';
 import { APP_KEY, APP_KEYS, CLIENT_ID, TOKEN_KEY } from '../../upstream';
 import {
   CREDENTIALS,
@@ -101,8 +101,8 @@ export const RESERVED_LABEL =
 function checkLabels({ values, reporter }: CheckedRelease): void {
   for (const key of Object.keys(values.labels ?? {})) {
     if (RESERVED_LABEL.test(key)) {
-      const remark = noEffect('the chart keeps that label for itself');
-      reporter.warning(['labels', key], { ...remark, code: 'reserved-label', repair: 'left out' });
+      const wording = noEffect('the chart keeps that label for itself');
+      reporter.warning(['labels', key], { ...wording, code: 'reserved-label', repair: 'left out' });
     } else if (key === 'argocd.argoproj.io/instance') {
       reporter.warning(['labels', key], {
         code: 'argo-pruning',

@@ -1,15 +1,15 @@
 import * as k8s from '../../k8s';
 import { Path, show } from '../../rules/problem';
-import { Remark } from '../../sources/findings';
 import { Job } from '../../sources/workflows/jobs';
 import { allContainers, runnerOf, variableIn } from '../../upstream';
 import { HOOK_VARIABLE, requiresJobContainer } from '../../upstream/scale-set';
 import { Pool } from '../pools';
+import { Wording } from '../../rules/finding';
 
 export interface JobProblem {
   /** In the job. */
   readonly path: Path;
-  readonly remark: Remark;
+  readonly wording: Wording;
   readonly isCertain: boolean;
 }
 
@@ -35,17 +35,17 @@ export function checkContainers(job: Job, { pools, unable, demanding }: Candidat
   const problems = (unable.length ? job.containers : []).map(({ path, isConditional }): JobProblem => {
     const message = `needs Docker or a container mode, which ${titleOf(unable[0])} lacks`;
     const fix = 'give the pool a container mode, such as dind, or use another pool';
-    const remark = { code: 'no-container-mode', message, consequence: failure(unable), fix } as const;
-    return { path, remark, isCertain: isCertain(unable) && !isConditional };
+    const wording = { code: 'no-container-mode', message, consequence: failure(unable), fix } as const;
+    return { path, wording, isCertain: isCertain(unable) && !isConditional };
   });
   if (!job.lacksContainer || !demanding.length) return problems;
-  const remark: Remark = {
+  const wording: Wording = {
     code: 'job-container-required',
     message: `leads to ${titleOf(demanding[0])}, which requires a job container`,
     consequence: failure(demanding),
     fix: 'give the job a container, or use another pool',
   };
-  return [...problems, { path: ['runs-on'], remark, isCertain: isCertain(demanding) }];
+  return [...problems, { path: ['runs-on'], wording, isCertain: isCertain(demanding) }];
 }
 
 /** Pools get their containers in many ways beside a container mode, so any sign of one counts. */

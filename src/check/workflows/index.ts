@@ -2,21 +2,22 @@ import { Candidates, candidatesOf, checkContainers, JobProblem } from './contain
 import { explainUnserved, mayServe, serves, Target, targetOf } from './labels';
 import { getOrAdd } from '../../manifests/values';
 import { formatPath } from '../../rules/problem';
-import { FileFinding, Remark, Reporter } from '../../sources/findings';
+import { Reporter } from '../../sources/findings';
 import { Source } from '../../sources/source';
 import { Job, jobsOf } from '../../sources/workflows/jobs';
 import { Pool } from '../pools';
+import { PlacedFinding, Wording } from '../../rules/finding';
 
 /** Where the jobs with one `runs-on` go. */
 interface Route {
   readonly candidates: Candidates;
-  readonly unserved?: Remark;
+  readonly unserved?: Wording;
   /** If no pool is known to serve them: those that may, under a name that the files do not show. */
   readonly unnamed: Pool[];
 }
 
 /** Checks that each job finds a pool, and that the pool can run it. */
-export function checkWorkflows(workflows: Source[], pools: Pool[], findings: FileFinding[]): void {
+export function checkWorkflows(workflows: Source[], pools: Pool[], findings: PlacedFinding[]): void {
   if (!pools.length) return;
   const targets = pools.map(targetOf);
   const routes = new Map<string, Route>();
@@ -28,7 +29,7 @@ export function checkWorkflows(workflows: Source[], pools: Pool[], findings: Fil
     const key = JSON.stringify([job.labels, job.group]);
     const { candidates, unserved } = getOrAdd(routes, key, () => routeOf(job, targets));
     const problems: JobProblem[] = unserved
-      ? [{ path: ['runs-on'], remark: unserved, isCertain: unserved.code !== 'runs-on-unknown' }]
+      ? [{ path: ['runs-on'], wording: unserved, isCertain: unserved.code !== 'runs-on-unknown' }]
       : checkContainers(job, candidates);
     for (const problem of problems) report(job, problem, reported, findings);
   }
@@ -43,17 +44,17 @@ function routeOf(job: Job, targets: Target[]): Route {
   return { candidates: candidatesOf(serving), unserved: unnamed.length ? undefined : unserved, unnamed };
 }
 
-function report({ source, caller }: Job, problem: JobProblem, reported: Set<string>, findings: FileFinding[]): void {
-  const { path, remark, isCertain } = problem;
+function report({ source, caller }: Job, problem: JobProblem, reported: Set<string>, findings: PlacedFinding[]): void {
+  const { path, wording, isCertain } = problem;
   const place = source.locate(path);
   const where = `${formatPath(place.path)} in ${place.file}:${place.line}`;
-  const key = `${where} ${remark.message}`;
+  const key = `${where} ${wording.message}`;
   if (reported.has(key)) return;
   if (!caller) reported.add(key);
   // Not `error`, which takes `${{ }}` for a marker and lets only one label of a matrix be wrong.
-  const message = caller ? `calls a job for which ${where} ${remark.message}` : remark.message;
+  const message = caller ? `calls a job for which ${where} ${wording.message}` : wording.message;
   new Reporter(findings, caller ?? source).add(isCertain ? 'error' : 'warning', caller ? ['uses'] : path, {
-    ...remark,
+    ...wording,
     message,
   });
 }

@@ -1,10 +1,10 @@
 import { show } from '../../rules/problem';
 import { editDistance, suggest } from '../../rules/suggest';
-import { Remark } from '../../sources/findings';
 import { markerIn } from '../../sources/markers';
 import { Job } from '../../sources/workflows/jobs';
 import { osOf } from '../../upstream';
 import { Pool } from '../pools';
+import { Wording } from '../../rules/finding';
 
 /** A pool as GitHub sees it. Labels and groups are in lower case, since GitHub ignores their case. */
 export interface Target {
@@ -53,7 +53,7 @@ export function serves({ labels, group }: Target, job: Job): boolean {
 }
 
 /** Why no pool serves a job. Nothing if GitHub's own runners do. */
-export function explainUnserved(job: Job, targets: Target[]): Remark | undefined {
+export function explainUnserved(job: Job, targets: Target[]): Wording | undefined {
   const asked = job.labels.map((label) => label.toLowerCase());
   const known = [...new Set(targets.flatMap(({ pool }) => namesOf(pool)))];
   const groups = [...new Set(targets.map(({ pool }) => pool.group || 'Default'))];

@@ -2,22 +2,26 @@ import { isAbsolute, relative, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describeFinding, formatFinding } from './findings';
 import { CODES } from '../../rules/codes';
-import { FileFinding } from '../../sources/findings';
+import { PlacedFinding } from '../../rules/finding';
+import { formatPath } from '../../rules/problem';
 
 export interface Outcome {
   readonly files: number;
   readonly errors: number;
   readonly warnings: number;
-  readonly findings: FileFinding[];
+  readonly findings: PlacedFinding[];
 }
 
 export const FORMATS = {
   text: ({ findings }: Outcome): string => findings.map(formatFinding).join(''),
-  json: ({ findings, ...counts }: Outcome): string =>
-    toJson({ ...counts, findings: findings.map(({ code, repair, blocks, ...rest }) => ({ rule: code, ...rest })) }),
+  json: ({ findings, ...counts }: Outcome): string => toJson({ ...counts, findings: findings.map(asJson) }),
   github: ({ findings }: Outcome): string => findings.map(annotationOf).join(''),
   sarif: ({ findings }: Outcome): string => toJson(sarifOf(findings)),
 };
+
+function asJson({ code, severity, file, line, path, message, consequence = '', fix }: PlacedFinding): object {
+  return { rule: code, severity, file, line, path: formatPath(path), message, consequence, fix };
+}
 
 function toJson(value: unknown): string {
   return `${JSON.stringify(value, undefined, 2)}\n`;
@@ -35,7 +39,7 @@ function uriOf(file: string): string {
 }
 
 /** A workflow command of GitHub Actions. */
-function annotationOf(finding: FileFinding): string {
+function annotationOf(finding: PlacedFinding): string {
   const { severity, file, line, code } = finding;
   const properties = Object.entries({ file: pathInRepository(file), line, title: code })
     .filter(([, value]) => value)
@@ -43,7 +47,7 @@ function annotationOf(finding: FileFinding): string {
   return `::${severity} ${properties.join(',')}::${describeFinding(finding).replace(/[%\r\n]/g, encodeURIComponent)}\n`;
 }
 
-function sarifOf(findings: FileFinding[]): object {
+function sarifOf(findings: PlacedFinding[]): object {
   const codes = [...new Set(findings.map(({ code }) => code))];
   const rules = codes.map((id) => ({ id, shortDescription: { text: CODES[id] } }));
   const results = findings.map((finding) => {

@@ -5,16 +5,15 @@ import { labelOf } from '../../fleet/owners';
 import { Finding } from '../../rules/finding';
 import { selects } from '../../upstream';
 import { troubleOf } from './pod-checks';
-
-const WITHOUT_IT = new Map([
-  ['registry-cache', 'jobs pull each image from its registry'],
-  ['build-cache', 'jobs build without it'],
-]);
+import { CACHE_COMPONENT, isCache } from '../../fleet/caches';
 
 export function* checkCaches(survey: Survey): Generator<Finding> {
-  for (const cache of survey.workloads) {
-    const consequence = WITHOUT_IT.get(labelOf(cache, 'app.kubernetes.io/component') ?? '');
-    if (!consequence || cache.status?.readyReplicas > 0) continue;
+  for (const cache of survey.workloads.filter(isCache)) {
+    if (cache.status?.readyReplicas > 0) continue;
+    const consequence =
+      labelOf(cache, 'app.kubernetes.io/component') === CACHE_COMPONENT.registry
+        ? 'jobs pull each image from its registry'
+        : 'pools with Docker build without it, and the others cannot build';
     const detail = survey.fleet
       .all(POD)
       .filter(
@@ -28,7 +27,7 @@ export function* checkCaches(survey: Survey): Generator<Finding> {
       code: 'cache-down',
       severity: 'warning',
       subject: titleOf(cache),
-      message: `The cache has no ready pod, so ${consequence}, and are slower${detail ? `: ${survey.quote(detail)}` : '.'}`,
+      message: `The cache has no ready pod, so ${consequence}${detail ? `: ${survey.quote(detail)}` : '.'}`,
       fix: "Check that its claim is bound and its volume is not full. Its pod's events and log give the reason.",
       commands: [
         survey.kubectl.command('describe', ...target(cache)),

@@ -1,14 +1,14 @@
-import { addressOf } from './overview';
 import { Survey } from './survey';
 import { getOrAdd, groupBy } from '../../fleet/collections';
 import { identityOf, isTerminating, KubeObject, titlesOf } from '../../fleet/objects';
-import { scopeOf } from '../../fleet/scope';
+import { ownerOf, scopeOf } from '../../fleet/scope';
 import { Cluster, Log } from '../client/cluster';
 import { showProgress } from '../client/progress';
 import { accessOf, Fetch, GitHubAccess } from '../github/access';
 import { connectToGitHub, GitHub, GitHubRefusal, Reply } from '../github/client';
 import { Answer, groupFault, permissionFault, Registration } from '../github/inquiry';
 import { Finding } from '../../rules/finding';
+import { runsOnFor } from '../../fleet/runs-on';
 
 const MOST_REQUESTS = 1000;
 const LONGEST_WAIT_SECONDS = 60;
@@ -51,13 +51,11 @@ function fetcher(cluster: Cluster, survey: Survey): Fetch {
 }
 
 function registrationOf(survey: Survey, pool: KubeObject): Registration {
-  const [first, second] = scopeOf(pool)
-    .split('/')
-    .slice(pool.spec.githubConfigUrl ? 1 : 0);
+  const [first, second] = ownerOf(pool).split('/');
   const metrics: { repositoryNames?: string[] }[] = survey.autoscalerOf(pool)?.spec.metrics ?? [];
   return {
     ...(first === 'enterprises' ? { enterprise: second } : { organization: first, repository: second }),
-    group: addressOf(pool).group,
+    group: runsOnFor(pool).group,
     repositories: metrics.flatMap(({ repositoryNames }) => repositoryNames ?? []),
   };
 }

@@ -2,14 +2,12 @@ import { hasEnded } from './runners';
 import { Survey } from './survey';
 import { count } from '../../fleet/collections';
 import { Controller } from '../../fleet/controllers';
-import { legacySettingsOf, POD, SCALE_SET } from '../../fleet/kinds';
-import { isA, isTerminating, KubeObject, qualifiedName, titleOf } from '../../fleet/objects';
-import { runsOnOf } from '../../fleet/scale-sets';
+import { POD } from '../../fleet/kinds';
+import { isTerminating, qualifiedName, titleOf } from '../../fleet/objects';
 import { scopeTitle } from '../../fleet/scope';
-import { Container, EnvVar } from '../../k8s';
 import { Family } from '../../upstream';
-import { REGISTRATION_VARIABLES } from '../../upstream/garo';
 import { Finding } from '../../rules/finding';
+import { RunsOn, runsOnFor } from '../../fleet/runs-on';
 
 export interface ControllerRow {
   readonly type: Family;
@@ -22,15 +20,7 @@ export interface ControllerRow {
   readonly watches?: readonly string[];
 }
 
-/** How a workflow asks for a pool. */
-interface Address {
-  readonly runsOn: string;
-  readonly labels: readonly string[];
-  /** Absent for the default group. */
-  readonly group?: string;
-}
-
-export interface PoolRow extends Address {
+export interface PoolRow extends RunsOn {
   readonly kind: string;
   readonly namespace: string;
   readonly name: string;
@@ -70,24 +60,9 @@ export function poolRows(survey: Survey): PoolRow[] {
       max: spec.maxRunners ?? autoscaler?.maxReplicas ?? spec.replicas,
       pods: survey.fleet.sees(POD, metadata.namespace) ? { running, total: runners.length } : undefined,
       controller: controller && qualifiedName(controller.deployment),
-      ...addressOf(pool),
+      ...runsOnFor(pool),
     };
   });
-}
-
-export function addressOf(pool: KubeObject): Address {
-  const { runnerScaleSetLabels, runnerGroup, podTemplateSpec } = pool.spec ?? {};
-  if (isA(pool, SCALE_SET)) {
-    return { runsOn: runsOnOf(pool), labels: runnerScaleSetLabels ?? [], group: runnerGroup || undefined };
-  }
-  const env: EnvVar[] = podTemplateSpec?.spec?.containers?.flatMap((container: Container) => container.env ?? []) ?? [];
-  const variable = (wanted: string): string | undefined => env.find(({ name }) => name === wanted)?.value || undefined;
-  const { labels, group } = legacySettingsOf(pool);
-  return {
-    runsOn: 'self-hosted',
-    labels: labels ?? variable(REGISTRATION_VARIABLES.labels)?.split(',') ?? [],
-    group: group || variable(REGISTRATION_VARIABLES.group),
-  };
 }
 
 /** A legacy pool without an autoscaler has a size, and no maximum to reach. */

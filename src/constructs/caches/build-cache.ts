@@ -13,9 +13,7 @@ import { IBuildCache } from '../common/build-cache-reference';
 import { validate, validateProps } from '../common/checks';
 import { joinRegistryCache } from '../common/registry-cache';
 import { IRegistryCache } from '../common/registry-cache-reference';
-
-/** On the Deployment of a cache that has that prop. */
-const TRUST_ANNOTATION = 'cdk8s-actions-runners/pools-trust-each-other';
+import { TRUST_ANNOTATION } from '../../fleet/caches';
 
 /** A rootless BuildKit with a volume, on which the pools of its namespace build, so that layers outlive a job. */
 export class BuildCache extends Construct implements IBuildCache {
@@ -93,7 +91,8 @@ class BuildCacheReference extends Construct implements IBuildCache {
     this.namespace = attributes.namespace;
     this.clientSecretName = attributes.clientSecretName ?? issuedSecretsOf(this.name).clientSecretName;
     this.poolsTrustEachOther = attributes.poolsTrustEachOther ?? false;
-    this.registryCache = attributes.registryCache && RegistryCache.fromAttributes(this, 'RegistryCache', attributes.registryCache);
+    this.registryCache =
+      attributes.registryCache && RegistryCache.fromAttributes(this, 'RegistryCache', attributes.registryCache);
   }
 }
 

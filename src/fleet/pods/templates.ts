@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { legacyPod } from './legacy';
-import { parseDocuments } from '../../manifests/parse';
+import type * as Yaml from '../../manifests/parse';
 import { named, runnerOf, variableIn } from '../../upstream';
 import { HOOK_TEMPLATE, HOOK_VOLUMES, JOB_CONTAINER, LISTENER_CONTAINER } from '../../upstream/scale-set';
 import { Controller, watches } from '../controllers';
@@ -95,8 +95,8 @@ function jobPod(
   const [configMap, key] = jobTemplateSource(runner, namespace) ?? [];
   const text = configMap && find(configMap)?.data?.[key!];
   if (typeof text !== 'string') return undefined;
-  const [document] = parseDocuments(text, `${key} of ConfigMap ${namespace}/${configMap!.metadata.name}`);
-  const { metadata, spec = {} } = withoutNulls(document?.value as Template | undefined) ?? {};
+  const template = readTemplate(text, `${key} of ConfigMap ${namespace}/${configMap!.metadata.name}`);
+  const { metadata, spec = {} } = withoutNulls(template) ?? {};
   const { containers = [], volumes = [] } = spec;
   const job = { ...named(containers, JOB_CONTAINER), name: 'job', image: runnerOf(runner.spec)?.image };
   const fromHook = HOOK_VOLUMES['kubernetes-novolume'].filter((name) => !named(volumes, name));
@@ -109,4 +109,16 @@ function jobPod(
       volumes: [...fromHook.map((name) => ({ name, emptyDir: {} })), ...volumes],
     },
   };
+}
+
+/** This library writes JSON, so synthesis need not load the YAML reader. */
+function readTemplate(text: string, source: string): Template | undefined {
+  try {
+    return JSON.parse(text);
+  } catch {
+    // eslint-disable-next-line @typescript-eslint/no-require-imports -- slow to load
+    const { parseDocuments }: typeof Yaml = require('../../manifests/parse');
+    const [document] = parseDocuments(text, source);
+    return document?.value as Template | undefined;
+  }
 }

@@ -8,14 +8,15 @@ import * as garo from '../../constructs/garo';
 import * as legacy from '../../constructs/legacy';
 import * as scaleSet from '../../constructs/scale-set';
 import { isMapping } from '../../manifests';
-import { Problem, ValidationError } from '../../rules/problem';
+import { ValidationError } from '../../rules/problem';
+import { FindingWith } from '../../rules/finding';
 
 const LIBRARY: Record<string, any> = { ...common, ...garo, ...legacy, ...scaleSet };
 
 export interface Synthesis {
   readonly chart: Chart;
   /** What each construct refused. The chart is complete only when there is nothing here. */
-  readonly refusals: Map<Declaration, readonly Problem[]>;
+  readonly refusals: Map<Declaration, readonly FindingWith<'path'>[]>;
 }
 
 /** Does what the printed program does, with the library itself. */
@@ -58,7 +59,7 @@ export function synthesize(
   for (const [declaration, construct] of isTrial ? [] : made) {
     const problems = construct.node
       .validate()
-      .map((message): Problem => ({ path: [], code: 'invalid', message, fix: '' }));
+      .map((message): FindingWith<'path'> => ({ severity: 'error', path: [], code: 'invalid', message, fix: '' }));
     if (problems.length) refusals.set(declaration, problems);
   }
   return { chart, refusals };

@@ -8,6 +8,7 @@ import { checkSharedScaleSets } from './scale-sets';
 import { checkDeletionRights, checkVersions } from './versions';
 import { Fleet } from '../../fleet/fleet';
 import { Finding, KubectlLine } from '../finding';
+import { checkSharedBuildCaches } from './caches';
 
 /** It judges from the objects alone, never from the time or from pods, and is silent on what is out of sight. */
 export type FleetRule = (fleet: Fleet, kubectl: KubectlLine) => Iterable<Finding>;
@@ -25,6 +26,7 @@ const RULES: FleetRule[] = [
   checkControllerRights,
   checkHookRights,
   checkPodLevels,
+  checkSharedBuildCaches,
   checkAutoscalers,
   checkSelectors,
   checkMinimums,

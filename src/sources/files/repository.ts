@@ -6,7 +6,8 @@ import { InputError } from '../../manifests';
 import { noManifestsIn } from '../../manifests/read';
 import { getOrAdd } from '../../manifests/values';
 import { entriesOf, Entry, isFile, isFolder, isProjectFolder, walk } from '../../manifests/walk';
-import { atLine, FileFinding } from '../findings';
+import { atLine } from '../findings';
+import { PlacedFinding } from '../../rules/finding';
 
 const isSearched = (name: string): boolean => !['prose', 'other'].includes(typeOf(name));
 const isEntered = (name: string): boolean => name === '.github' || isProjectFolder(name);
@@ -23,7 +24,7 @@ export class Repository {
 
   constructor(
     paths: readonly string[],
-    public readonly findings: FileFinding[],
+    public readonly findings: PlacedFinding[],
   ) {
     for (const path of paths) {
       if (path === '-' || !isFolder(path)) {

@@ -8,8 +8,9 @@ import { MANIFEST_NAME, textOf } from '../../manifests/read';
 import { countLineFeeds } from '../../manifests/split';
 import { GROUPS } from '../../upstream';
 import { valueAt } from '../data';
-import { atLine, Remark } from '../findings';
+import { atLine } from '../findings';
 import { isChartKey } from '../helm/recognize';
+import { Wording } from '../../rules/finding';
 
 const FROM_CLUSTER = 'helm get values RELEASE -n NAMESPACE -o yaml';
 
@@ -21,7 +22,7 @@ const TOOLS: [name: RegExp, tool: string, command: string][] = [
   [/\.cue$/, 'CUE', 'cue export'],
 ];
 
-export function notRead(message: string, command: string): Remark {
+export function notRead(message: string, command: string): Wording {
   const fix = `render it with ${command}, and give the result`;
   return { code: 'not-read', message, consequence: 'those runners are neither checked nor imported', fix };
 }
@@ -45,14 +46,14 @@ export function reportUnread(repository: Repository): void {
         const error = new InputError(file.name, line, `${reason}; any runners that it deploys are read without it`);
         repository.refuse(error, 'warning');
       }
-      if (finding) repository.findings.push(atLine('warning', file.name, finding.line, finding.remark));
+      if (finding) repository.findings.push(atLine('warning', file.name, finding.line, finding.wording));
       return [];
     });
   }
 }
 
 interface Unread {
-  readonly remark: Remark;
+  readonly wording: Wording;
   readonly line: number;
   readonly installs?: boolean;
 }
@@ -107,8 +108,8 @@ function unreadIn(file: InputFile): Unread | undefined {
   if (installations.length) {
     const [tool, command] = toolOf(file);
     const charts = [...new Set(installations.map(({ chart }) => chart))].join(' and ');
-    const remark = notRead(`installs ${charts} through ${tool}, which cannot be read`, command);
-    return { remark, line: lineAt(installations[0].index), installs: true };
+    const wording = notRead(`installs ${charts} through ${tool}, which cannot be read`, command);
+    return { wording, line: lineAt(installations[0].index), installs: true };
   }
   const { index } = POOL_OBJECT.exec(text) ?? POOL_VALUES.exec(text) ?? {};
   return index !== undefined && mayHoldPool(file) ? described(file, file.failure?.line ?? lineAt(index)) : undefined;
@@ -116,7 +117,7 @@ function unreadIn(file: InputFile): Unread | undefined {
 
 function described(file: InputFile, line: number): Unread {
   const [tool, command] = toolOf(file);
-  return { remark: notRead(`describes runners through ${tool}, which cannot be read`, command), line };
+  return { wording: notRead(`describes runners through ${tool}, which cannot be read`, command), line };
 }
 
 function toolOf(file: InputFile): [tool: string, command: string] {

@@ -13,9 +13,10 @@ import { SCALE_SET_CONTROLLER } from '../charts/scale-set-controller';
 import { valueAt } from '../data';
 import { InputFile } from '../files/input-file';
 import { Repository } from '../files/repository';
-import { FileFinding, Reporter } from '../findings';
-import { noEffect } from '../remarks';
+import { Reporter } from '../findings';
+import { noEffect } from '../wordings';
 import { partOf } from '../source';
+import { PlacedFinding } from '../../rules/finding';
 
 /** A chart that a tool installs. It may be ours, wrap ours, or have nothing to do with runners. */
 export interface Installation extends Omit<Release, 'chart' | 'layers'> {
@@ -36,7 +37,7 @@ const MOST_SUBCHARTS = 10_000;
 export class Installer {
   public readonly charts: LocalCharts;
   /** A note for each subchart that is switched off. */
-  public readonly leftOut: FileFinding[] = [];
+  public readonly leftOut: PlacedFinding[] = [];
   private subchartsLeft = MOST_SUBCHARTS;
 
   constructor(private readonly repository: Repository) {
@@ -92,8 +93,8 @@ export class Installer {
       }
       if (valueAt(values.value, [key, 'enabled']) === false) {
         const consequence = `no condition in Chart.yaml lets it decide, so Helm installs ${show(key)}`;
-        const remark = noEffect(consequence, `give the dependency the condition ${key}.enabled`);
-        new Reporter(this.repository.findings, values).warning([key, 'enabled'], remark);
+        const wording = noEffect(consequence, `give the dependency the condition ${key}.enabled`);
+        new Reporter(this.repository.findings, values).warning([key, 'enabled'], wording);
       }
       const inner = { ...release, version, lowestVersion, layers: layersUnder(key, release.layers) };
       if (isLocal(dependency.chart)) return this.install(dependency.chart, inner, tags);

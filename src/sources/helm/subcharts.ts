@@ -6,8 +6,8 @@ import { show } from '../../rules/problem';
 import { chartNamed } from '../charts';
 import { Chart } from '../charts/chart';
 import { valueAt } from '../data';
-import { Remark } from '../findings';
 import { itemsOf, partOf, textAt } from '../source';
+import { Wording } from '../../rules/finding';
 
 /** What a parent's layers pass to a subchart. `enabled` is there for the parent's condition. */
 export function layersUnder(key: string, layers: Layers): Layers {
@@ -57,7 +57,7 @@ export function switchedOffBy(dependency: Dependency, values: Mapping, tags: unk
   return off && !own.some((tag) => valueAt(tags, [tag]) === true) ? `tags.${off}` : undefined;
 }
 
-export function switchedOff(key: string): Remark {
+export function switchedOff(key: string): Wording {
   const consequence = `the subchart ${show(key)} is not installed, and is left out`;
   return { code: 'not-imported', message: 'is false', consequence, fix: '' };
 }

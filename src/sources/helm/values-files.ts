@@ -4,7 +4,8 @@ import { Mapping } from '../../manifests';
 import { groupBy } from '../../manifests/values';
 import { Chart } from '../charts/chart';
 import { SCALE_SET } from '../charts/scale-set';
-import { FileFinding, Reporter } from '../findings';
+import { Reporter } from '../findings';
+import { PlacedFinding } from '../../rules/finding';
 
 export interface ValuesOptions {
   /** The chart of values that do not name theirs. */
@@ -24,7 +25,7 @@ export interface ValuesFile {
 }
 
 /** Sorts values files into releases. Each comes as one release for every chart that it could be of. */
-export function releasesOfValues(files: ValuesFile[], options: ValuesOptions, findings: FileFinding[]): Release[][] {
+export function releasesOfValues(files: ValuesFile[], options: ValuesOptions, findings: PlacedFinding[]): Release[][] {
   const named = files.filter(({ isFound }) => !isFound);
   const found = files.filter((file) => file.isFound && isOurs(file, options.chart));
   return [...groupIntoReleases(named, options), ...found.map((file) => [file])].flatMap((stack) => {
@@ -47,7 +48,7 @@ export function releasesOfValues(files: ValuesFile[], options: ValuesOptions, fi
 }
 
 /** Files of two pools that are given together look just like layers, and the first pool would vanish. */
-function warnOfTwoPools(stack: ValuesFile[], findings: FileFinding[]): void {
+function warnOfTwoPools(stack: ValuesFile[], findings: PlacedFinding[]): void {
   for (const key of ['githubConfigUrl', 'runnerScaleSetName']) {
     const [first, ...later] = stack.flatMap(({ layers }) => layers).filter(({ value }) => value[key]);
     for (const layer of later.filter(({ value }) => value[key] !== first.value[key])) {

@@ -4,10 +4,11 @@ import { REFUSED, REPEATED_KEYS, TAKEN, TIME_ZONES } from './examples';
 import { anyCase, Case } from './generate';
 import { Judge } from './judge';
 import { SUBJECTS, synthesise } from './subjects';
-import { Problem, ValidationError } from '../../../src/rules/problem';
+import { ValidationError } from '../../../src/rules/problem';
 import { TIME_ZONE } from '../../../src/rules/time-zone';
 import { useControlPlane } from '../../support/control-plane';
 import { describeWith } from '../../support/needs';
+import { FindingWith } from '../../../src/rules/finding';
 
 const { PROMISE_SEED = '1', PROMISE_CASES = '2500', PROMISE_REPORT } = process.env;
 const AT_ONCE = 4;
@@ -22,7 +23,7 @@ jest.mock('../../../src/rules/kubernetes-rules', () => {
 
 interface Outcome extends Case {
   /** Why synthesis refused it. */
-  problems?: readonly Problem[];
+  problems?: readonly FindingWith<'path'>[];
   isJudged: boolean;
   /** Why the server did. */
   refusal?: string;
@@ -33,11 +34,11 @@ const UNSEEN =
   /"(clusterTrustBundle|fileKeyRef|stopSignal|ephemeralContainers|githubConfigSecret|serviceAccount|defaultResources)"|"image":\{/;
 
 /** A rule that is stricter than the server says what goes wrong instead. */
-function expectsRefusal({ props }: Case, problems: readonly Problem[] = []) {
+function expectsRefusal({ props }: Case, problems: readonly FindingWith<'path'>[] = []) {
   return problems.some(({ consequence }) => !consequence) && !UNSEEN.test(JSON.stringify(props));
 }
 
-function attempt(input: Case, areOn: boolean): { objects?: any[]; problems?: readonly Problem[] } {
+function attempt(input: Case, areOn: boolean): { objects?: any[]; problems?: readonly FindingWith<'path'>[] } {
   mockRules.areOn = areOn;
   try {
     return { objects: synthesise(input) };
