@@ -7,6 +7,7 @@ import { cannotBeSecret, describePlainText, plainTextOf } from './plain-text';
 import { findStandIns, MustBeKnownError } from './stand-ins';
 import { Declared, ObjectJson, synthesise, Synthesis } from './synthesis';
 import { vary } from './vary';
+import { HAS_PLACEHOLDERS } from '../constructs/common/context';
 import { QUIET } from '../constructs/common/warn';
 import type { KeyPath } from '../manifests';
 
@@ -30,6 +31,7 @@ export function traceUnknowns(inputs: ResolvedInputs, declare: Declare): Traced 
     synthesise((app) => {
       // A warning about a value that the user never gave would only mislead.
       app.node.setContext(QUIET, isTrial);
+      app.node.setContext(HAS_PLACEHOLDERS, unknowns.length > 0);
       return declare(app, inputs.props(app, values));
     });
   const unknowns = inputs.hiddenInputs.filter((input) => !input.isKnown);

@@ -3,13 +3,15 @@ import { kubectl } from './support/cluster';
 import { useGate } from './support/gate';
 import { useNamespace } from './support/namespace';
 import { OutsideRegistry } from './support/outside';
+import { dockerAction } from './support/steps';
 import { describeWithUpstream } from './support/upstream';
 import { addWorkVolume } from './support/volumes';
 import { ContainerMode, RunnerScaleSetProps } from '../../src';
+import { podFile } from '../../src/constructs/common/pod-file';
 
 const namespace = useNamespace();
 const gate = useGate();
-const outside = new OutsideRegistry();
+const outside = new OutsideRegistry({ login: 'shop:secret' });
 beforeAll(() => outside.start());
 afterAll(() => outside.stop());
 
@@ -22,6 +24,8 @@ function dockerfile(...more: string[]) {
   return `cat >Dockerfile <<'END'\n${lines.join('\n')}\nEND`;
 }
 const STAMP = expect.stringMatching(/^[\da-f-]{36}$/);
+/** curl has connected, and the server has ended the handshake or the connection. */
+const CUT_OFF = expect.stringMatching(/curl: \((16|35|55|56)\)/);
 const SHOW_STAMP = 'docker run --rm --network none shop cat /stamp';
 
 test('a Docker pool whose cache is down builds locally, and says so', async () => {
@@ -68,6 +72,28 @@ describeWithUpstream(BUILDKIT_VARIABLES, 'a build cache', () => {
     const garo = namespace.startGaroRunner({ containerMode, buildCache: cache.construct });
     expect(await stampAfter('docker build -t shop .', garo)).toBe(stamp);
     expect(outside.blobsSent).toEqual([]);
+  });
+
+  test("builds Docker actions, and uses the job's login, also with the image store of Docker 29", async () => {
+    const text = '{"features": {"containerd-snapshotter": true}}';
+    const template = podFile({ name: 'daemon-json', container: 'dind', path: '/etc/docker/daemon.json', text });
+    const runner = await startRunner({ containerMode, template });
+    const image = `${outside.host}/private/${namespace.name}`;
+    const { action } = dockerAction('echo acted') as any;
+    const job = runner.queue([
+      { action: { ...action, Dockerfile: action.Dockerfile.replace('busybox', `${outside.host}/library/busybox`) } },
+      `${dockerfile()}\n! docker build -q --push -t ${image} . 2>/dev/null`,
+      `docker login -u shop --password-stdin ${outside.host} <<<secret; docker build -q --push -t ${image} .`,
+      `echo FROM ${image} | docker build -q -t shop - >/dev/null; ${SHOW_STAMP}`,
+      `docker run --rm "$(docker build -q .)" cat /stamp`,
+    ]);
+    const [acted, , , stamp, again] = await runner.outputsOf(job);
+    expect([acted, stamp, again]).toEqual([expect.stringMatching(/acted$/), STAMP, stamp]);
+    expect(job.log).not.toMatch(/without the build cache|does not answer/);
+    expect(await cache.pod.exec('buildkitd', ['buildctl', 'du', '-v'])).toContain('main.sh');
+    expect(await cache.pod.exec('buildkitd', ['buildctl', 'debug', 'workers', '-v'])).toMatch(
+      /Maximum used space:\s+7\.5/,
+    );
   });
 
   test('leaves to the local daemon the builds that need it, and fails those that are wrong', async () => {
@@ -120,11 +146,7 @@ describeWithUpstream(BUILDKIT_VARIABLES, 'a build cache', () => {
       `curl -sS --http2 -o /dev/null -w '%{http_code}' --cacert ${own}/ca.crt ${
         folder ? `--cert ${folder}/tls.crt --key ${folder}/tls.key` : ''
       } https://${address} || true`;
-    expect(await runner.run([call(own), call(), call('/other')])).toEqual([
-      '415',
-      expect.stringMatching(/certificate required|000/),
-      expect.stringMatching(/unknown ca|000/),
-    ]);
+    expect(await runner.run([call(own), call(), call('/other')])).toEqual(['415', CUT_OFF, CUT_OFF]);
   });
 
   test('lets a build finish when its pod is evicted', async () => {

@@ -94,6 +94,14 @@ test('a build cache is refused to pools of different scopes, whatever their cont
   await run(program(true));
 });
 
+test("a build cache's namespace may be unknown in a preview, along with its pools'", async () => {
+  const preview = await run(() => {
+    const namespace = unknown();
+    fleet({}, { namespace, buildCache: new BuildCache('builds', { namespace }) });
+  });
+  expect(builderOf(preview)).toBe(UNKNOWN);
+});
+
 test('placeholders come after their priority, and nothing waits for them', async () => {
   const { objects, before } = await run(() =>
     fleet({ containerMode: undefined, spareCapacity: 1, resources: { requests: { cpu: 2 } } }),

@@ -22,6 +22,8 @@ const CERTIFICATES = { name: 'certificates', mountPath: '/etc/buildkit-tls', rea
 
 const READ_CERTIFICATES = `cat ${CERTIFICATES.mountPath}/*.crt`;
 const LOADED = '/tmp/loaded-certificates';
+/** A container that restarts stays behind its Service for as long as it is ready. */
+const DRAINING = '/tmp/draining';
 
 /**
  * `fsGroup` makes the volume's folder set-group-ID. Each folder below would inherit that, and so would images.
@@ -29,8 +31,11 @@ const LOADED = '/tmp/loaded-certificates';
  */
 const START = `mkdir -p ${STATE}
 chmod g-s ${STATE}
+rm -f ${DRAINING}
+trap 'exit 0' TERM
 exec 9<${STATE}
-flock 9
+flock 9 &
+wait $!
 ${READ_CERTIFICATES} >${LOADED}
 exec rootlesskit buildkitd "$@"`;
 
@@ -40,7 +45,8 @@ buildctl debug workers`;
 
 /** After SIGTERM BuildKit refuses new calls, and a build makes many. Its client stays connected until it has ended. */
 const PORT_IN_PROC = BUILD_CACHE_PORT.toString(16).toUpperCase().padStart(4, '0');
-const DRAIN = `while grep -qsE '^ *[0-9]+: [0-9A-F]+:${PORT_IN_PROC} [0-9A-F:]+ 01 ' /proc/net/tcp /proc/net/tcp6; do sleep 1; done`;
+const DRAIN = `touch ${DRAINING}
+while grep -qsE '^ *[0-9]+: [0-9A-F]+:${PORT_IN_PROC} [0-9A-F:]+ 01 ' /proc/net/tcp /proc/net/tcp6; do sleep 1; done`;
 
 const DEFAULT_DRAIN_MINUTES = 60;
 
@@ -55,7 +61,7 @@ export function buildKitContainer(props: BuildCacheProps): k8s.Container {
     env: proxy && proxyEnv(proxyForJobs(proxy, GITHUB_COM)),
     // It reads all its records before it answers, and may wait for the lock.
     startupProbe: { ...answers, periodSeconds: 1, failureThreshold: 900 },
-    readinessProbe: { ...answers, periodSeconds: 15 },
+    readinessProbe: { ...answers, exec: { command: ['sh', '-c', `[ ! -e ${DRAINING} ] && buildctl debug workers`] } },
     livenessProbe: { exec: { command: ['sh', '-c', IS_ALIVE] }, timeoutSeconds: 60, periodSeconds: 30 },
     lifecycle: drainTimeoutMinutes ? { preStop: { exec: { command: ['sh', '-c', DRAIN] } } } : undefined,
     volumeMounts: [CERTIFICATES],

@@ -8,9 +8,10 @@ import { RegistryCache } from './registry-cache';
 import { CACHE_TYPES } from './types';
 import { checkText, checkTexts, HTTP_URL, KUBERNETES_VERSION, OBJECT_NAME } from '../../rules/formats';
 import { markAs } from '../../rules/schema';
-import { BUILD_CACHE_PORT, buildCachePods } from '../common/build-cache';
+import { BUILD_CACHE_PORT, buildCachePods, WITHOUT_PROXY } from '../common/build-cache';
 import { IBuildCache } from '../common/build-cache-reference';
 import { validate, validateProps } from '../common/checks';
+import { mainContainerOf } from '../common/pod-props';
 import { joinRegistryCache } from '../common/registry-cache';
 import { IRegistryCache } from '../common/registry-cache-reference';
 import { TRUST_ANNOTATION } from '../../fleet/caches';
@@ -54,6 +55,9 @@ export class BuildCache extends Construct implements IBuildCache {
     this.poolsTrustEachOther = poolsTrustEachOther;
     this.registryCache = props.registryCache;
     if (this.registryCache?.name) joinRegistryCache(this, this.registryCache, namespace);
+    if (!props.proxy && !mainContainerOf(props, BUILDKITD).env?.some(({ name: key }) => /_proxy$/i.test(key))) {
+      WITHOUT_PROXY.add(this);
+    }
 
     const selector = buildCachePods(name);
     const workload = {

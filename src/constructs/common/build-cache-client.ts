@@ -9,11 +9,9 @@ import { inRegistry } from './names';
 import { podFile } from './pod-file';
 import { PodTemplate } from './pod-template';
 import { PoolSettings } from './pool-settings';
+import { BUILD_CACHE_ANNOTATION } from '../../fleet/caches';
 import * as k8s from '../../k8s';
 import { allContainers, named, RUNNER_USER, variableIn } from '../../upstream';
-
-/** On each pod that uses a cache, with the cache's name. */
-const CACHE_ANNOTATION = 'cdk8s-actions-runners/build-cache';
 
 const CERTIFICATES = { name: 'build-cache-client', mountPath: '/etc/build-cache/client', readOnly: true };
 const BUILDX_STORE = '/mnt/buildx';
@@ -38,12 +36,14 @@ export function withBuildCache(pod: PodTemplate, settings: PoolSettings, options
   // A job that builds nothing runs without the Secret.
   const volumes = [{ name: CERTIFICATES.name, secret: { secretName: cache.clientSecretName, optional: true } }];
   const signIn = {
-    metadata: { annotations: { [CACHE_ANNOTATION]: cache.name } },
+    metadata: { annotations: { [BUILD_CACHE_ANNOTATION]: cache.name } },
     spec: { containers: [{ name, volumeMounts: [CERTIFICATES] }], volumes },
   };
-  const path = hasDocker ? BUILDER_FILE : `${BUILDX_STORE}/instances/${BUILDER}`;
+  // The command needs Bash, which a job's image may lack.
+  const canFallBack = hasDocker && name === 'runner';
+  const path = canFallBack ? BUILDER_FILE : `${BUILDX_STORE}/instances/${BUILDER}`;
   const builder = podFile({ name: 'build-cache-builder', container: name, path, text: builderOf(cache, hasDocker) });
-  if (!hasDocker) return mergeTemplates(pod, signIn, onlyBuilder(pod, container), builder);
+  if (!canFallBack) return mergeTemplates(pod, signIn, onlyBuilder(pod, container), builder);
   const command = hasDockerCommand(pod) ? undefined : dockerCommandTemplate({ usesBuildCache: true });
   return mergeTemplates(pod, signIn, builder, command);
 }

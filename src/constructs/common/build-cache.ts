@@ -9,6 +9,8 @@ import { Emitter } from './emitter';
 import { addNetworkPolicy, Isolation } from './network-policy';
 import { NetworkDestination, PoolSettings } from './pool-settings';
 import { registryCacheDestination } from './registry-cache';
+import { warn } from './warn';
+import { CACHE_COMPONENT } from '../../fleet/caches';
 import { Report, show } from '../../rules/problem';
 
 export const BUILD_CACHE_PORT = 1234;
@@ -19,7 +21,7 @@ export function buildCacheOf({ buildCache }: PoolSettings): IBuildCache | undefi
 }
 
 export function buildCachePods(name: string): Record<string, string> {
-  return { 'app.kubernetes.io/component': 'build-cache', 'app.kubernetes.io/instance': name };
+  return { 'app.kubernetes.io/component': CACHE_COMPONENT.build, 'app.kubernetes.io/instance': name };
 }
 
 export function buildCacheDestination({ name }: IBuildCache): NetworkDestination {
@@ -41,7 +43,11 @@ export interface BuildCacheUser extends PoolSettings {
   readonly namespace: string;
   readonly runnerGroup?: string;
   readonly isWindows?: boolean;
+  readonly proxy?: object;
 }
+
+/** The caches of this app that are known to have no proxy. */
+export const WITHOUT_PROXY = new WeakSet<IBuildCache>();
 
 /** Whose jobs each pool runs, in words. */
 const SERVED = new WeakMap<IConstruct, string>();
@@ -64,6 +70,9 @@ export function validateBuildCache(pool: IConstruct, user: BuildCacheUser): void
       checkTrust(pool, cache, user, report);
     }
   });
+  if (user.proxy && WITHOUT_PROXY.has(cache)) {
+    warn(pool, `proxy does not reach ${cache.node.path}, which pulls and pushes by itself; set the cache's proxy too`);
+  }
 }
 
 /** BuildKit does not separate its clients. */

@@ -81,7 +81,7 @@ export function addProtection(emitter: Emitter, settings: DockerSettings, pods: 
   const cache = buildCacheOf(settings);
   if (isolation && cache) {
     isolateBuilds(emitter, cache, {
-      name: `${pods.stem}-builds`,
+      name: `${pods.stem}-build-steps`,
       destinations,
       privateRanges: isolation.privateRanges,
     });

@@ -111,6 +111,24 @@ test("a job's pod gets the cache, except where no setting can reach it", () => {
   expect(() => addPool(SCALE_SET, { buildCache, os: 'windows', image: 'windows' })).toThrow('buildCache needs Linux');
 });
 
+test("a job's pod with a daemon of its own loads images into that", () => {
+  const mode = ContainerMode.kubernetes({ jobPod: { env: { DOCKER_HOST: 'tcp://docker:2375' } } });
+  const { job } = addPool(SCALE_SET, { buildCache: reference(), containerMode: mode }).read();
+  expect(job.spec.containers.map(({ name }) => name)).toEqual(['$job']);
+  expect(builderOf(job).Nodes[0].DriverOpts).toHaveProperty('default-load');
+});
+
+test('a pool behind a proxy is warned of a cache that has none', () => {
+  const warn = jest.spyOn(console, 'warn').mockImplementation();
+  const proxy = { https: { url: 'http://proxy:3128' } };
+  for (const props of [{ proxy }, { env: { HTTPS_PROXY: proxy.https.url } }, {}]) {
+    expect(warn).not.toHaveBeenCalled();
+    addPool(SCALE_SET, { buildCache: addCache(props).buildCache, proxy });
+  }
+  expect(warn.mock.calls).toEqual([[expect.stringContaining('proxy does not reach Platform/Builds')]]);
+  warn.mockRestore();
+});
+
 describe('pools that share a cache', () => {
   const acme = { github: GitHubScope.organization('acme') };
 
@@ -232,6 +250,6 @@ describeWith(['cluster'], 'on an API server', () => {
     const { objects, runner } = addPool(SCALE_SET, { buildCache, podSecurity: 'restricted' }).read();
     cluster.kubectl(['label', 'namespace', 'ci', 'pod-security.kubernetes.io/enforce=restricted']);
     cluster.apply([find(objects, 'ServiceAccount')]);
-    expect(cluster.apply([podFrom(runner, 'trial', 'ci')], '--dry-run=server')).toContain('created');
+    expect(cluster.apply([podFrom({ metadata: runner.metadata, spec: runner.spec }, 'trial', 'ci')], '--dry-run=server')).toContain('created');
   });
 });
