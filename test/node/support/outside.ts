@@ -88,7 +88,12 @@ export class OutsideRegistry {
     await sleep(latencyMs);
     const accountToken = createHash('sha256').update(`${login}`).digest('hex');
     if (url!.startsWith('/token')) {
-      const isKnown = login && headers.authorization === `Basic ${btoa(login)}`;
+      // BuildKit posts its login as a form.
+      const form = new URLSearchParams(body.toString());
+      const isKnown =
+        login &&
+        (headers.authorization === `Basic ${btoa(login)}` ||
+          `${form.get('username')}:${form.get('password')}` === login);
       const token = isKnown ? accountToken : 'anonymous';
       return response.setHeader('content-type', 'application/json').end(JSON.stringify({ token, access_token: token }));
     }
