@@ -22,6 +22,7 @@ export class Fleet {
   private readonly byIdentity: ReadonlyMap<string, KubeObject>;
   private readonly byType: ReadonlyMap<string, KubeObject[]>;
   private readonly grants = new Map<string, Grant[]>();
+  private readonly grantsToDelete = new Map<Grant[], Grant[]>();
   private readonly pods = new Map<KubeObject, PlannedPod[]>();
   private readonly watchers = new Map<string, Controller[]>();
   private readonly faults = new Map<KubeObject, Error>();
@@ -142,7 +143,8 @@ export class Fleet {
 
   /** Gives a test of whether the roles in sight let a scale-set controller delete a pool. */
   public letsDelete(controller: Controller): (pool: KubeObject) => boolean {
-    const grants = this.grantsTo(controller).filter((grant) => concernsPools(grant, 'delete'));
+    const all = this.grantsTo(controller);
+    const grants = getOrAdd(this.grantsToDelete, all, () => all.filter((grant) => concernsPools(grant, 'delete')));
     return (pool) => grants.some((grant) => letsDelete(grant, pool));
   }
 

@@ -22,7 +22,7 @@ import { tryOnServer } from './trials';
 import { writesFor } from './writes';
 import { controllersAmong, watches } from '../../fleet/controllers';
 import { isPool } from '../../fleet/kinds';
-import { identityOf, KubeObject, titlesOf } from '../../fleet/objects';
+import { identityOf, isTerminating, KubeObject, titlesOf } from '../../fleet/objects';
 import { checkChange, isError } from '../../rules/change';
 import { FleetChange } from '../../rules/change/change';
 import { changedCrds, storedKindOf } from '../../rules/change/crds';
@@ -69,8 +69,10 @@ export async function changeFor(
   const leftovers = record && leftoversOf(before, record, manifests);
   const isStale = new Set(stale.map(identityOf));
   const dropped = leftovers?.ours.filter((object) => !isStale.has(identityOf(object))) ?? [];
+  // A pool that is being deleted needs its controller and credentials until it has gone.
+  const withDeparting = applied.after(before.pools.filter(isTerminating));
   const pruning =
-    leftovers && options.prune ? removalOf(applied, dropped, keptForOthers(leftovers)) : { deleted: [], kept: [] };
+    leftovers && options.prune ? removalOf(withDeparting, dropped, keptForOthers(leftovers)) : { deleted: [], kept: [] };
   const deleted = [...stale, ...pruning.deleted];
   const change: FleetChange = { before, after: applied.after([], deleted), changed: writes.changed, deleted };
 

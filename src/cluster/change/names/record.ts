@@ -1,4 +1,4 @@
-import { namesOf } from './marks';
+import { isMarked, namesOf } from './marks';
 import { groupBy, unique } from '../../../fleet/collections';
 import { CONFIG_MAP, NAMESPACE } from '../../../fleet/kinds';
 import { identityOf, isA, KubeObject, reference, titleOf } from '../../../fleet/objects';
@@ -26,6 +26,7 @@ export interface NameRecord {
 export interface RecordUpdate {
   readonly applied?: readonly KubeObject[];
   readonly pending?: readonly KubeObject[];
+  /** Each is forgotten unless it exists with the name's mark, as it does if another run has made it meanwhile. */
   readonly forgotten?: readonly KubeObject[];
 }
 
@@ -59,13 +60,15 @@ function recordIn(configMap: KubeObject, name: string): NameRecord {
 /** Changes only the given entries, in the record as it is by now: another run may be writing to it too. */
 export async function updateRecord(cluster: Cluster, known: NameRecord, update: RecordUpdate): Promise<void> {
   const { applied = [], pending = [], forgotten = [] } = update;
-  const moved = new Set([...applied, ...pending, ...forgotten].map(identityOf));
-  if (!moved.size) return;
-  const others = (entries: readonly KubeObject[]): KubeObject[] =>
-    entries.filter((entry) => !moved.has(identityOf(entry)));
+  if (!applied.length && !pending.length && !forgotten.length) return;
   await cluster.waitFor(`${titleOf(configMapOf(known))} to be written`, async () => {
     const [live] = await cluster.get([configMapOf(known)]);
     const record = live ? recordIn(live, known.name) : { ...known, resourceVersion: undefined };
+    const existing = await cluster.get(await servedAmong(cluster, forgotten));
+    const marked = new Set(existing.filter((object) => isMarked(object, known.name)).map(identityOf));
+    const moved = new Set([...applied, ...pending].map(identityOf));
+    for (const identity of forgotten.map(identityOf)) if (!marked.has(identity)) moved.add(identity);
+    const others = (entries: readonly KubeObject[]): KubeObject[] => entries.filter((one) => !moved.has(identityOf(one)));
     try {
       await write(cluster, {
         ...record,
