@@ -108,6 +108,11 @@ export interface ObjectType {
   readonly kind: string;
 }
 
+/** Whether a CRD defines the type. Kubernetes keeps the groups without a dot, and those under k8s.io, for itself. */
+export function isCustom(type: ObjectType): boolean {
+  return groupOf(type).includes('.') && !groupOf(type).endsWith('.k8s.io');
+}
+
 export function isA(object: KubeObject, ...types: readonly ObjectType[]): boolean {
   return types.some((type) => object.kind === type.kind && groupOf(object) === groupOf(type));
 }

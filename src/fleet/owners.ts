@@ -11,6 +11,8 @@ export const FIELD_MANAGER = 'kubectl-actions-runners';
 const KUBECTL_APPLY = 'kubectl-client-side-apply';
 const APP_LABELS = ['app', ...['name', 'instance', 'part-of', 'managed-by'].map((key) => `app.kubernetes.io/${key}`)];
 
+const parsedManifests = new WeakMap<object, KubeObject | undefined>();
+
 export function labelOf({ metadata }: KubeObject, key: string): string | undefined {
   return metadata.labels?.[key];
 }
@@ -26,6 +28,11 @@ export function appLabelsOf(object: KubeObject): string[] {
 
 /** The manifest from which a live object was last applied, client-side. */
 export function lastAppliedOf({ metadata }: KubeObject): KubeObject | undefined {
+  if (!parsedManifests.has(metadata)) parsedManifests.set(metadata, parseLastApplied(metadata));
+  return parsedManifests.get(metadata);
+}
+
+function parseLastApplied(metadata: KubeObject['metadata']): KubeObject | undefined {
   try {
     const manifest = JSON.parse(metadata.annotations?.[LAST_APPLIED] ?? '');
     return isMapping(manifest?.metadata) ? manifest : undefined;

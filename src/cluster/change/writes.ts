@@ -1,46 +1,55 @@
-import { isDeepStrictEqual } from 'node:util';
 import { hasTrace, namesOf, withTrace } from './names/marks';
 import { comparable, differences, fieldOf } from './plan/differences';
 import { asApplied } from './plan/stored';
 import { Fleet } from '../../fleet/fleet';
-import { isLasting } from '../../fleet/kinds';
-import { isTerminating, KubeObject, withoutNulls } from '../../fleet/objects';
+import { isLasting, NAMESPACE, SECRET } from '../../fleet/kinds';
+import { isA, isCustom, isTerminating, KubeObject, withoutNulls } from '../../fleet/objects';
 import { lastAppliedOf } from '../../fleet/owners';
 import { isMapping } from '../../manifests/values';
+import { Difference } from '../../upstream';
 
 export interface Writes {
   /** The manifests to give kubectl. It would leave the others as they are, and takes long to find that out. */
   readonly sent: readonly KubeObject[];
   /** The objects that will be new or different, as they will be. */
   readonly changed: readonly KubeObject[];
+  /** By each manifest that exists, what applying it changes. */
+  readonly differences: ReadonlyMap<KubeObject, Difference[]>;
 }
 
 export function writesFor(fleet: Fleet, manifests: readonly KubeObject[], isNamed: boolean): Writes {
   const [sent, changed]: KubeObject[][] = [[], []];
+  const found = new Map<KubeObject, Difference[]>();
   for (const manifest of manifests) {
     const live = fleet.find(manifest);
     const isTraced = !isLasting(manifest) && (isNamed || (!!live && namesOf(live).length > 0));
-    const differs =
-      !live || isTerminating(live) || differences(asApplied(live, manifest), comparable(manifest)).length > 0;
+    const isIntact = !!live && wasAppliedLast(manifest, live);
+    // In a custom resource, an apply also undoes what someone has added to the items of a list.
+    if (live) found.set(manifest, isIntact && !isCustom(live) ? [] : differences(asApplied(live, manifest), comparable(manifest)));
+    const differs = !live || isTerminating(live) || found.get(manifest)!.length > 0;
     if (differs) changed.push(live ? afterApplying(live, manifest) : withoutNulls(manifest));
-    const isSettled = !differs && wasAppliedLast(manifest, live) && (!isTraced || hasTrace(live));
+    // Another team's Namespace is not applied merely to make it ours.
+    const isSettled = !differs && (isA(live, NAMESPACE) || isIntact) && (!isTraced || hasTrace(live));
     if (!isSettled) sent.push(isTraced ? withTrace(manifest) : manifest);
   }
-  return { sent, changed };
+  return { sent, changed, differences: found };
 }
 
 /** Whether kubectl is certain to find nothing to do: it applied this very manifest, and each of its values is still there. */
 function wasAppliedLast(manifest: KubeObject, live: KubeObject): boolean {
   const last = lastAppliedOf(live);
-  const plain = ({ metadata, ...body }: KubeObject): unknown =>
-    withoutNulls({ ...body, metadata: { annotations: {}, ...metadata } });
-  return !!last && isDeepStrictEqual(plain(last), plain(manifest)) && has(comparable(live), comparable(manifest));
+  if (!last) return false;
+  const stated = { ...manifest, metadata: { annotations: {}, ...manifest.metadata } };
+  const isThere = isA(live, SECRET) ? has(comparable(live), comparable(manifest)) : has(live, manifest);
+  return isThere && has(last, stated) && has(stated, last);
 }
 
-function has(live: any, wanted: unknown): boolean {
-  if (!wanted || typeof wanted !== 'object') return live === wanted;
-  if (!live || (Array.isArray(wanted) && live.length !== wanted.length)) return false;
-  return Object.entries(wanted).every(([key, value]) => has(live[key], value));
+/** Whether `whole` has each value of `part`, in which null stands for no value. */
+function has(whole: any, part: unknown): boolean {
+  if (part === null || part === undefined) return true;
+  if (typeof part !== 'object') return whole === part;
+  if (!whole || (Array.isArray(part) && whole.length !== part.length)) return false;
+  return Object.entries(part).every(([key, value]) => has(whole[key], value));
 }
 
 /** What others have written stays, as a schedule's `minRunners` does. The status is of the object as it was. */

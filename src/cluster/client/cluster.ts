@@ -3,8 +3,9 @@ import { ClusterOptions, Kubectl } from './kubectl';
 import { showProgress } from './progress';
 import { isRefusal, Reason, Refusal, refusalsOf } from './refusals';
 import { getOrAdd, groupBy } from '../../fleet/collections';
-import { BUILT_IN, SECRET } from '../../fleet/kinds';
-import { identityOf, KubeObject, namespacesOf, ObjectType, reference, referenceTo, target } from '../../fleet/objects';
+import { BUILT_IN, NAMESPACE, SECRET } from '../../fleet/kinds';
+import { identityOf, isA, isCustom, KubeObject, namespacesOf, ObjectType, reference, referenceTo, target } from '../../fleet/objects';
+import { FIELD_MANAGER } from '../../fleet/owners';
 import { Kind } from '../../upstream';
 
 const FIRST_CONTACT_SECONDS = 45;
@@ -105,7 +106,13 @@ export class Cluster {
 
   /** Client-side, unless the flags say otherwise. */
   public async apply(objects: readonly KubeObject[], ...flags: string[]): Promise<void> {
-    await this.send(['apply', ...flags], objects);
+    for (const call of applyCalls(objects)) await this.send(['apply', ...flags], call.objects, call.flags);
+  }
+
+  /** Why the server would refuse to apply the objects. */
+  public async tryApplying(objects: readonly KubeObject[]): Promise<Reason[]> {
+    const tries = applyCalls(objects).map((call) => refusalsOf(this.send(['apply', '--dry-run=server'], call.objects, call.flags)));
+    return (await Promise.all(tries)).flat();
   }
 
   public async create(objects: readonly KubeObject[]): Promise<void> {
@@ -203,8 +210,8 @@ export class Cluster {
     return found.kind === 'List' ? found.items : [found];
   }
 
-  private async send(args: readonly string[], objects: readonly KubeObject[]): Promise<string> {
-    return objects.length ? this.kubectl.run(args, { objects }) : '';
+  private async send(args: readonly string[], objects: readonly KubeObject[], flags: readonly string[] = []): Promise<string> {
+    return objects.length ? this.kubectl.run([...args, '-f', '-', ...flags], { objects }) : '';
   }
 
   private async discover(apiVersion: string): Promise<Kind[]> {
@@ -227,6 +234,21 @@ export async function unlessForbidden<T>(request: Promise<T>): Promise<T | undef
     if (isRefusal(error, 'lacks-right', 'forbidden')) return undefined;
     throw error;
   }
+}
+
+/**
+ * kubectl parses the cluster's schemas anew for each object that it patches, which is most of its work. It needs them
+ * only for a built-in `spec`, which may have fields that are newer than kubectl.
+ */
+function applyCalls(objects: readonly KubeObject[]): { flags: string[]; objects: readonly KubeObject[] }[] {
+  const needsSchema = (object: KubeObject): boolean => !!object.spec && !isCustom(object) && !isA(object, NAMESPACE);
+  const [plain, rest] = [objects.filter((object) => !needsSchema(object)), objects.filter(needsSchema)];
+  const flags = [`--field-manager=${FIELD_MANAGER}`];
+  if (rest.length && plain.length < MANY_OBJECTS) return [{ flags, objects }];
+  return [
+    { flags: [...flags, '--openapi-patch=false'], objects: plain },
+    { flags, objects: rest },
+  ];
 }
 
 type Drops = (finalizer: string) => boolean;

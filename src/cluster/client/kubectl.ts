@@ -3,7 +3,6 @@ import { text } from 'node:stream/consumers';
 import { neutralKuberc } from './kuberc';
 import { explainFailure } from './refusals';
 import { KubeObject } from '../../fleet/objects';
-import { FIELD_MANAGER } from '../../fleet/owners';
 import { toJson } from '../../manifests/write';
 import { shellLine } from '../../rules/shell';
 
@@ -15,7 +14,7 @@ export interface ClusterOptions {
 }
 
 export interface RunOptions {
-  /** Sent as `-f -`. */
+  /** Written to standard input. */
   readonly objects?: readonly KubeObject[];
   /** In seconds of silence or, for a stream that may never fall silent, in all. */
   readonly timeout?: number;
@@ -34,7 +33,8 @@ export class Kubectl {
   public readonly timeout: number;
   /** How long a request may go unanswered. A short limit on waits must not cut off a healthy request. */
   public readonly patience: number;
-  private readonly env = { ...process.env, KUBERC: neutralKuberc() };
+  /** A short-lived kubectl would spend a good part of its time on collecting garbage. */
+  private readonly env = { GOGC: '400', ...process.env, KUBERC: neutralKuberc() };
   private readonly waiting: (() => void)[] = [];
   private running = 0;
 
@@ -62,9 +62,8 @@ export class Kubectl {
     args: readonly string[],
     { objects, timeout = Math.max(this.patience, SECONDS_FOR_WORK), isStream }: RunOptions,
   ): Promise<string> {
-    const manager = args[0] === 'apply' ? [`--field-manager=${FIELD_MANAGER}`] : [];
     // The limit is ours because --request-timeout makes kubectl ignore the service account of a pod that it runs in.
-    const child = spawn('kubectl', [...this.flags, ...args, ...(objects ? ['-f', '-'] : []), ...manager], {
+    const child = spawn('kubectl', [...this.flags, ...args], {
       env: this.env,
     });
     const ended = new Promise<number | null>((resolve, reject) => {

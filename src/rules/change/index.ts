@@ -37,7 +37,8 @@ export function isError({ severity }: Finding): boolean {
 }
 
 /** A finding that was there already, and whose objects the change does not touch, is left to `doctor`. */
-function fleetFindings({ before, after, changed }: FleetChange, kubectl: KubectlLine): Finding[] {
+function fleetFindings({ before, after, changed, deleted }: FleetChange, kubectl: KubectlLine): Finding[] {
+  if (!changed.length && !deleted.length) return [];
   const touched = new Set(changed.map(identityOf));
   const findings = checkFleet(after, kubectl);
   const earlier = new Set(findings.length ? checkFleet(before, kubectl).flatMap(keysOf) : []);

@@ -2,7 +2,7 @@ import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ControlPlane } from '../../support/control-plane';
 
-const CHANGES = '^(apply -f|patch|delete)';
+const CHANGES = '^(apply -f|apply --server-side|create -f|patch|delete)';
 
 /** Puts a script ahead of kubectl on the PATH. It records each call, runs the real kubectl and then `afterCall`. */
 export function shimKubectl(cluster: ControlPlane, afterCall = '') {

@@ -1,12 +1,15 @@
-import { Leftovers } from './leftovers';
+import { droppedFrom, Leftovers, leftoversOf } from './leftovers';
 import { mark, namesOf, needsMark, unmark } from './marks';
-import { configMapOf, NameRecord, updateRecord } from './record';
+import { configMapOf, findRecord, NameRecord, updateRecord } from './record';
 import { unique } from '../../../fleet/collections';
-import { CONFIG_MAP, isLasting, NAMESPACE } from '../../../fleet/kinds';
-import { identityOf, isA, KubeObject, namespacesOf, titleOf } from '../../../fleet/objects';
-import { FleetChange } from '../../../rules/change/change';
+import { CONFIG_MAP, isLasting, isPool, NAMESPACE } from '../../../fleet/kinds';
+import { identityOf, isA, KubeObject, namespacesOf, titleOf, titlesOf } from '../../../fleet/objects';
+import { errorOn, FleetChange } from '../../../rules/change/change';
+import { Finding } from '../../../rules/finding';
 import { Access } from '../../client/access';
 import { Cluster } from '../../client/cluster';
+import { Snapshot } from '../../client/snapshot';
+import { Acceptance } from '../findings';
 import { Step } from '../step';
 
 /** The steps with which an apply keeps its name's record and marks true. */
@@ -14,23 +17,29 @@ export interface NameSteps {
   readonly before: readonly Step[];
   readonly afterApplying: readonly Step[];
   readonly afterPruning: readonly Step[];
+  /** The rights that they need. */
+  readonly access: readonly Access[];
 }
 
-export interface NamedApply {
+export interface Named {
   readonly record: NameRecord;
   readonly leftovers: Leftovers;
-  /** The manifests, as they will be in the cluster. */
-  readonly objects: readonly KubeObject[];
-  readonly adopt: boolean;
 }
 
-/** The record that the first apply of a name starts. */
-export async function newRecord(cluster: Cluster, name: string, manifests: readonly KubeObject[]): Promise<NameRecord> {
-  const namespace = namespacesOf(manifests)[0] ?? (await cluster.defaultNamespace());
-  return { name, namespace, applied: [], pending: [] };
+/** For a name's first apply, the record is a new one. */
+export async function readName(snapshot: Snapshot, name: string, manifests: readonly KubeObject[]): Promise<Named> {
+  const { cluster } = snapshot;
+  const record = (await findRecord(cluster, name, manifests)) ?? {
+    name,
+    namespace: namespacesOf(manifests)[0] ?? (await cluster.defaultNamespace()),
+    applied: [],
+    pending: [],
+  };
+  await snapshot.get(droppedFrom(record, manifests));
+  return { record, leftovers: leftoversOf(snapshot.fleet(), record, manifests) };
 }
 
-export function accessToRecord(record: NameRecord): Access[] {
+function accessToRecord(record: NameRecord): Access[] {
   const { name, namespace } = configMapOf(record).metadata;
   return [
     { verb: 'create', kind: CONFIG_MAP, namespace },
@@ -41,9 +50,12 @@ export function accessToRecord(record: NameRecord): Access[] {
 
 export function nameSteps(
   cluster: Cluster,
-  { before, deleted }: FleetChange,
-  { record, leftovers, objects, adopt }: NamedApply,
+  { before, after, deleted }: FleetChange,
+  manifests: readonly KubeObject[],
+  { record, leftovers }: Named,
+  { adopt = false }: Acceptance,
 ): NameSteps {
+  const objects = manifests.map((manifest) => after.find(manifest) ?? manifest);
   const { name } = record;
   const members = objects.filter((object) => !isLasting(object));
   const [applied, pending] = [record.applied, record.pending].map((side) => new Set(side.map(identityOf)));
@@ -61,6 +73,7 @@ export function nameSteps(
   const step = (isDue: unknown, title: string, run: () => Promise<void>): Step[] => (isDue ? [{ title, run }] : []);
   const recordTitle = titleOf(configMapOf(record));
   return {
+    access: settled.length + forgotten.length ? accessToRecord(record) : [],
     // What exists is marked first, so that the name which it moves from spares it even if this run fails.
     before: step(due.length + existing.length, `Record the objects of the name ${name} in ${recordTitle}`, async () => {
       await cluster.apply(home.filter((namespace) => !before.find(namespace)));
@@ -85,12 +98,12 @@ export function nameSteps(
  * An apply without a name that holds only some of a name's pools and controllers may be another team's, which has taken
  * them over. It takes the marks off, so that the name does not prune them. The name's next apply marks what it still holds.
  */
-export function unmarking(cluster: Cluster, { before }: FleetChange, manifests: readonly KubeObject[]): Step[] {
+export function namelessSteps(cluster: Cluster, { before }: FleetChange, manifests: readonly KubeObject[]): NameSteps {
   const held = new Set(manifests.map(identityOf));
   const live = manifests.flatMap((object) => before.find(object) ?? []);
   const workloads = [...before.pools, ...before.controllers.map(({ deployment }) => deployment)];
   const elsewhere = new Set(workloads.filter((object) => !held.has(identityOf(object))).flatMap(namesOf));
-  return unique(live.flatMap(namesOf))
+  const unmarking = unique(live.flatMap(namesOf))
     .filter((name) => elsewhere.has(name))
     .map((name) => ({
       title: `Take the name ${name} off these objects, since it also stands for others`,
@@ -101,4 +114,14 @@ export function unmarking(cluster: Cluster, { before }: FleetChange, manifests: 
           name,
         ),
     }));
+  return { before: unmarking, afterApplying: [], afterPruning: [], access: [] };
+}
+
+/** The next prune would wipe the first folder, so this is refused even without `--prune`. */
+export function* checkSameFolder({ record, leftovers: { ours } }: Named, manifests: readonly KubeObject[]): Generator<Finding> {
+  const recorded = new Set([...record.applied, ...record.pending].map(identityOf));
+  if (!ours.length || manifests.some((object) => recorded.has(identityOf(object)))) return;
+  const shown = [...ours.filter(isPool), ...ours.filter((object) => !isPool(object))];
+  const message = `The name ${record.name} stands for ${titlesOf(shown)}, and these manifests hold none of its objects.`;
+  yield errorOn(ours, 'other-folder', message, 'Give each folder a name of its own.');
 }

@@ -2,11 +2,9 @@ import { isMarked, namesOf } from './marks';
 import { NameRecord } from './record';
 import { unique } from '../../../fleet/collections';
 import { Fleet } from '../../../fleet/fleet';
-import { isLasting, isPool } from '../../../fleet/kinds';
-import { identityOf, KubeObject, titlesOf } from '../../../fleet/objects';
+import { isLasting } from '../../../fleet/kinds';
+import { identityOf, KubeObject } from '../../../fleet/objects';
 import { appliersOf, appliesByOthers, FIELD_MANAGER } from '../../../fleet/owners';
-import { errorOn } from '../../../rules/change/change';
-import { Finding } from '../../../rules/finding';
 import { Kept } from '../removal/kept';
 
 /** What was applied under a name, and its manifests no longer hold. */
@@ -53,15 +51,3 @@ export function keptForOthers({ shared, lost }: Leftovers): Kept[] {
   ];
 }
 
-/** The next prune would wipe the first folder, so this is refused even without `--prune`. */
-export function* checkSameFolder(
-  record: NameRecord,
-  { ours }: Leftovers,
-  manifests: readonly KubeObject[],
-): Generator<Finding> {
-  const recorded = new Set([...record.applied, ...record.pending].map(identityOf));
-  if (!ours.length || manifests.some((object) => recorded.has(identityOf(object)))) return;
-  const shown = [...ours.filter(isPool), ...ours.filter((object) => !isPool(object))];
-  const message = `The name ${record.name} stands for ${titlesOf(shown)}, and these manifests hold none of its objects.`;
-  yield errorOn(ours, 'other-folder', message, 'Give each folder a name of its own.');
-}

@@ -31,13 +31,13 @@ export function* checkOwners(ownership: readonly Ownership[]): Generator<Finding
 
 /**
  * kubectl removes what the last apply had and this one lacks, even if that apply was another team's. So a live Namespace
- * is applied with what it has, and left out if the manifest adds nothing.
+ * is applied with what it has.
  */
 export function keepingNamespaces(objects: readonly KubeObject[], ownership: readonly Ownership[]): KubeObject[] {
   const namespaces = new Map(
     ownership.filter(({ live }) => isA(live, NAMESPACE)).map((found) => [found.wanted, found]),
   );
-  return objects.flatMap((wanted) => {
+  return objects.map((wanted) => {
     const found = namespaces.get(wanted);
     if (!found || isTerminating(found.live)) return wanted;
     const [live, applied] = [found.live.metadata, lastAppliedOf(found.live)?.metadata];
@@ -47,9 +47,6 @@ export function keepingNamespaces(objects: readonly KubeObject[], ownership: rea
       ...wanted.metadata.annotations,
       ...(found.standing === 'foreign' && pick(live.annotations, wanted.metadata.annotations)),
     };
-    const adds = (entries: Labels, present: Labels = {}): boolean =>
-      Object.entries(entries).some(([key, value]) => present[key] !== value);
-    if (!adds(labels, live.labels) && !adds(annotations, live.annotations)) return [];
     return { ...wanted, metadata: { ...wanted.metadata, labels, annotations } };
   });
 }

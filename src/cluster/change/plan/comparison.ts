@@ -8,8 +8,8 @@ import { partsOf } from '../../../fleet/parts';
 import { Difference } from '../../../upstream';
 
 export interface ComparisonOptions {
-  /** Makes an object of the earlier side fit to compare with its successor. */
-  readonly view?: (before: KubeObject, after: KubeObject) => KubeObject;
+  /** For objects that are already compared: the differences of each of the later side. */
+  readonly known?: ReadonlyMap<KubeObject, Difference[]>;
   /** Controllers that run and are on neither side. */
   readonly others?: readonly Controller[];
 }
@@ -21,15 +21,16 @@ export class Comparison {
   public readonly controllers: { readonly before: readonly Controller[]; readonly after: readonly Controller[] };
   private readonly byIdentity: ReadonlyMap<string, Pair>;
   private readonly parts: readonly ReadonlyMap<string, KubeObject[]>[];
-  private readonly found = new Map<Pair, Difference[]>();
+  private readonly found: Map<KubeObject, Difference[]>;
 
   constructor(
     public readonly before: readonly KubeObject[],
     public readonly after: readonly KubeObject[],
-    private readonly options: ComparisonOptions = {},
+    options: ComparisonOptions = {},
   ) {
     const pairs = new Map<string, Pair>(after.map((object) => [identityOf(object), { after: object }]));
     for (const object of before) pairs.set(identityOf(object), { ...pairs.get(identityOf(object)), before: object });
+    this.found = new Map(options.known);
     this.byIdentity = pairs;
     this.pairs = [...pairs.values()];
     this.wording = new Wording([...before, ...after]);
@@ -46,8 +47,7 @@ export class Comparison {
   public differencesOf(pair: Pair): Difference[] {
     const { before, after } = pair;
     if (!before || !after) return [];
-    const { view = comparable } = this.options;
-    return getOrAdd(this.found, pair, () => differences(view(before, after), comparable(after)));
+    return getOrAdd(this.found, after, () => differences(comparable(before), comparable(after)));
   }
 
   public isChanged(pair: Pair): boolean {

@@ -8,9 +8,10 @@ import { Difference } from '../../../upstream';
 
 /** What an apply would write of an object, in one spelling. */
 export function comparable(object: KubeObject): KubeObject {
-  const { status: _status, metadata, ...body } = withoutNulls(object);
-  const { [LAST_APPLIED]: _applied, ...annotations } = metadata.annotations ?? {};
-  const { name, labels = {}, finalizers } = metadata;
+  const { status: _status, metadata, ...stated } = object;
+  const body = withoutNulls(stated);
+  const { [LAST_APPLIED]: _applied, ...annotations } = withoutNulls(metadata.annotations) ?? {};
+  const [name, labels, finalizers] = [metadata.name, withoutNulls(metadata.labels) ?? {}, metadata.finalizers ?? undefined];
   const plain = { ...body, metadata: { name, labels, annotations, finalizers } } as KubeObject;
   if (!isA(object, SECRET)) return plain;
   const { stringData = {}, data, ...rest } = plain;

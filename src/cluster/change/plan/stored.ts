@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { byName, comparable, fieldOf } from './differences';
 import { unique } from '../../../fleet/collections';
 import { NAMESPACE } from '../../../fleet/kinds';
-import { groupOf, isA, KubeObject } from '../../../fleet/objects';
+import { isA, isCustom, KubeObject } from '../../../fleet/objects';
 import { appliesOnServer, LAST_APPLIED, lastAppliedOf, writesOfAnnotation } from '../../../fleet/owners';
 import { isMapping, Mapping } from '../../../manifests/values';
 import { secondsOf } from '../../../rules/duration';
@@ -33,8 +33,7 @@ export function asApplied(live: KubeObject, wanted: KubeObject): KubeObject {
   const [stored, manifest] = [comparable(live), comparable(wanted)];
   const stated = [manifest, applied].flatMap((object) => object?.metadata?.finalizers ?? []);
   const finalizers = stored.metadata.finalizers?.filter((name) => stated.includes(name));
-  const isCustom = groupOf(live).includes('.') && !groupOf(live).endsWith('.k8s.io');
-  const place = { isCustom, isOverwritten: false, edits: editsOf(live), path: [] };
+  const place = { isCustom: isCustom(live), isOverwritten: false, edits: editsOf(live), path: [] };
   return cut({ ...stored, metadata: { ...stored.metadata, finalizers } }, manifest, applied, place);
 }
 

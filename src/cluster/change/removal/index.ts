@@ -5,7 +5,7 @@ import { needsOf } from '../../../fleet/needs';
 import { identityOf, isA, KubeObject, namespacesOf, titlesOf } from '../../../fleet/objects';
 import { runnerKindsOf } from '../../../fleet/runners';
 import { Cluster } from '../../client/cluster';
-import { readFleet } from '../../client/read-fleet';
+import { readNeeds } from '../../client/read-fleet';
 import { Snapshot } from '../../client/snapshot';
 import { claimsOn } from '../names/marks';
 import { Step } from '../step';
@@ -40,8 +40,8 @@ export function removalOf(fleet: Fleet, leaving: readonly KubeObject[], keptAlre
 export function checkingAgain(cluster: Cluster, deleted: readonly KubeObject[]): Step[] {
   const run = async (): Promise<void> => {
     const snapshot = new Snapshot(cluster);
-    await readFleet(snapshot, namespacesOf(deleted));
-    await snapshot.get(deleted);
+    await Promise.all(USERS.map((kind) => snapshot.listEverywhere(kind, namespacesOf(deleted))));
+    await readNeeds(snapshot, () => snapshot.fleet(), deleted);
     const live = deleted.flatMap((object) => snapshot.find(object) ?? []);
     await readForRemoval(snapshot, live);
     const earlier = new Map(deleted.map((object) => [identityOf(object), claimsOn(object)]));

@@ -3,7 +3,7 @@ import { KubeObject, titleOf } from '../../../fleet/objects';
 import { errorOn } from '../../../rules/change/change';
 import { Finding } from '../../../rules/finding';
 import { Cluster } from '../../client/cluster';
-import { Cause, Reason, refusalsOf } from '../../client/refusals';
+import { Cause, Reason } from '../../client/refusals';
 
 const SEARCHES = 5;
 /** An earlier step will bring up the webhook, or create the role that a binding names. */
@@ -30,6 +30,6 @@ export async function tryObjects(cluster: Cluster, objects: readonly KubeObject[
 }
 
 async function lastingRefusals(cluster: Cluster, objects: readonly KubeObject[]): Promise<Reason[]> {
-  const reasons = await refusalsOf(cluster.apply(objects, '--dry-run=server'));
+  const reasons = await cluster.tryApplying(objects);
   return reasons.filter(({ cause }) => !PASSING.includes(cause));
 }
