@@ -64,7 +64,9 @@ export async function changeFor(
   ];
   const judged = accepting(options, checkChange(change, cluster.kubectl.command, found));
 
-  const naming = named ? nameSteps(cluster, change, manifests, named, options) : namelessSteps(cluster, change, manifests);
+  const naming = named
+    ? nameSteps(cluster, change, manifests, named, options)
+    : namelessSteps(cluster, change, manifests);
   const trial = await tryOnServer(cluster, change, {
     manifests,
     sent: writes.sent,
@@ -105,7 +107,10 @@ function unprunedNotes({ change, named }: Draft, { prune }: ChangeOptions): stri
 }
 
 /** What a reader of the plan might expect to be deleted. */
-function previewNotes({ change: { after }, pruning: { deleted, kept }, named }: Draft, manifests: readonly KubeObject[]): string[] {
+function previewNotes(
+  { change: { after }, pruning: { deleted, kept }, named }: Draft,
+  manifests: readonly KubeObject[],
+): string[] {
   const held = new Set(manifests.map(identityOf));
   const controllers = controllersAmong(manifests);
   const namespaces = new Set(namespacesNamedBy(manifests));
@@ -116,7 +121,9 @@ function previewNotes({ change: { after }, pruning: { deleted, kept }, named }: 
       (namespaces.has(pool.metadata.namespace!) || controllers.some((controller) => watches(controller, pool))),
   );
   return [
-    ...(deleted.length ? [`Only "apply --name ${named!.record.name} --prune" deletes what the manifests no longer hold.`] : []),
+    ...(deleted.length
+      ? [`Only "apply --name ${named!.record.name} --prune" deletes what the manifests no longer hold.`]
+      : []),
     ...kept.map(({ reason, objects }) => `Not pruned (${reason}): ${titlesOf(objects, 10)}.`),
     ...(others.length ? [`Not in these manifests, and left alone: ${titlesOf(others, 10)}.`] : []),
   ];

@@ -37,7 +37,11 @@ export interface Draft {
   readonly pruning: Removal;
 }
 
-export async function draftFor(cluster: Cluster, manifests: readonly KubeObject[], options: DraftOptions): Promise<Draft> {
+export async function draftFor(
+  cluster: Cluster,
+  manifests: readonly KubeObject[],
+  options: DraftOptions,
+): Promise<Draft> {
   const snapshot = await snapshotFor(cluster, manifests);
   const fleet = snapshot.fleet();
   const ownership = ownershipIn(fleet, manifests);

@@ -25,7 +25,12 @@ export function writesFor(fleet: Fleet, manifests: readonly KubeObject[], isName
     const isTraced = !isLasting(manifest) && (isNamed || (!!live && namesOf(live).length > 0));
     const isIntact = !!live && wasAppliedLast(manifest, live);
     // In a custom resource, an apply also undoes what someone has added to the items of a list.
-    if (live) found.set(manifest, isIntact && !isCustom(live) ? [] : differences(asApplied(live, manifest), comparable(manifest)));
+    if (live) {
+      found.set(
+        manifest,
+        isIntact && !isCustom(live) ? [] : differences(asApplied(live, manifest), comparable(manifest)),
+      );
+    }
     const differs = !live || isTerminating(live) || found.get(manifest)!.length > 0;
     if (differs) changed.push(live ? afterApplying(live, manifest) : withoutNulls(manifest));
     // Another team's Namespace is not applied merely to make it ours.
@@ -46,7 +51,7 @@ function wasAppliedLast(manifest: KubeObject, live: KubeObject): boolean {
 
 /** Whether `whole` has each value of `part`, in which null stands for no value. */
 function has(whole: any, part: unknown): boolean {
-  if (part === null || part === undefined) return true;
+  if (part === null || part === undefined) return whole === null || whole === undefined;
   if (typeof part !== 'object') return whole === part;
   if (!whole || (Array.isArray(part) && whole.length !== part.length)) return false;
   return Object.entries(part).every(([key, value]) => has(whole[key], value));

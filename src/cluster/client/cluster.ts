@@ -4,7 +4,17 @@ import { showProgress } from './progress';
 import { isRefusal, Reason, Refusal, refusalsOf } from './refusals';
 import { getOrAdd, groupBy } from '../../fleet/collections';
 import { BUILT_IN, NAMESPACE, SECRET } from '../../fleet/kinds';
-import { identityOf, isA, isCustom, KubeObject, namespacesOf, ObjectType, reference, referenceTo, target } from '../../fleet/objects';
+import {
+  identityOf,
+  isA,
+  isCustom,
+  KubeObject,
+  namespacesOf,
+  ObjectType,
+  reference,
+  referenceTo,
+  target,
+} from '../../fleet/objects';
 import { FIELD_MANAGER } from '../../fleet/owners';
 import { Kind } from '../../upstream';
 
@@ -111,7 +121,9 @@ export class Cluster {
 
   /** Why the server would refuse to apply the objects. */
   public async tryApplying(objects: readonly KubeObject[]): Promise<Reason[]> {
-    const tries = applyCalls(objects).map((call) => refusalsOf(this.send(['apply', '--dry-run=server'], call.objects, call.flags)));
+    const tries = applyCalls(objects).map((call) =>
+      refusalsOf(this.send(['apply', '--dry-run=server'], call.objects, call.flags)),
+    );
     return (await Promise.all(tries)).flat();
   }
 
@@ -210,7 +222,11 @@ export class Cluster {
     return found.kind === 'List' ? found.items : [found];
   }
 
-  private async send(args: readonly string[], objects: readonly KubeObject[], flags: readonly string[] = []): Promise<string> {
+  private async send(
+    args: readonly string[],
+    objects: readonly KubeObject[],
+    flags: readonly string[] = [],
+  ): Promise<string> {
     return objects.length ? this.kubectl.run([...args, '-f', '-', ...flags], { objects }) : '';
   }
 

@@ -6,6 +6,7 @@ import { BuildCacheAttributes, BuildCacheProps } from './build-cache-props';
 import { addCache, cacheEmitter, checkCacheProps, checkPlace, placeOf } from './cache';
 import { RegistryCache } from './registry-cache';
 import { CACHE_TYPES } from './types';
+import { TRUST_ANNOTATION } from '../../fleet/caches';
 import { checkText, checkTexts, HTTP_URL, KUBERNETES_VERSION, OBJECT_NAME } from '../../rules/formats';
 import { markAs } from '../../rules/schema';
 import { BUILD_CACHE_PORT, buildCachePods, WITHOUT_PROXY } from '../common/build-cache';
@@ -14,7 +15,6 @@ import { validate, validateProps } from '../common/checks';
 import { mainContainerOf } from '../common/pod-props';
 import { joinRegistryCache } from '../common/registry-cache';
 import { IRegistryCache } from '../common/registry-cache-reference';
-import { TRUST_ANNOTATION } from '../../fleet/caches';
 
 /** A rootless BuildKit with a volume, on which the pools of its namespace build, so that layers outlive a job. */
 export class BuildCache extends Construct implements IBuildCache {

@@ -250,6 +250,8 @@ describeWith(['cluster'], 'on an API server', () => {
     const { objects, runner } = addPool(SCALE_SET, { buildCache, podSecurity: 'restricted' }).read();
     cluster.kubectl(['label', 'namespace', 'ci', 'pod-security.kubernetes.io/enforce=restricted']);
     cluster.apply([find(objects, 'ServiceAccount')]);
-    expect(cluster.apply([podFrom({ metadata: runner.metadata, spec: runner.spec }, 'trial', 'ci')], '--dry-run=server')).toContain('created');
+    expect(
+      cluster.apply([podFrom({ metadata: runner.metadata, spec: runner.spec }, 'trial', 'ci')], '--dry-run=server'),
+    ).toContain('created');
   });
 });

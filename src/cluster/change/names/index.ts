@@ -118,7 +118,10 @@ export function namelessSteps(cluster: Cluster, { before }: FleetChange, manifes
 }
 
 /** The next prune would wipe the first folder, so this is refused even without `--prune`. */
-export function* checkSameFolder({ record, leftovers: { ours } }: Named, manifests: readonly KubeObject[]): Generator<Finding> {
+export function* checkSameFolder(
+  { record, leftovers: { ours } }: Named,
+  manifests: readonly KubeObject[],
+): Generator<Finding> {
   const recorded = new Set([...record.applied, ...record.pending].map(identityOf));
   if (!ours.length || manifests.some((object) => recorded.has(identityOf(object)))) return;
   const shown = [...ours.filter(isPool), ...ours.filter((object) => !isPool(object))];

@@ -50,4 +50,3 @@ export function keptForOthers({ shared, lost }: Leftovers): Kept[] {
     { reason: 'another tool or name has taken them over', objects: lost },
   ];
 }
-

@@ -68,7 +68,8 @@ export async function updateRecord(cluster: Cluster, known: NameRecord, update: 
     const marked = new Set(existing.filter((object) => isMarked(object, known.name)).map(identityOf));
     const moved = new Set([...applied, ...pending].map(identityOf));
     for (const identity of forgotten.map(identityOf)) if (!marked.has(identity)) moved.add(identity);
-    const others = (entries: readonly KubeObject[]): KubeObject[] => entries.filter((one) => !moved.has(identityOf(one)));
+    const others = (entries: readonly KubeObject[]): KubeObject[] =>
+      entries.filter((one) => !moved.has(identityOf(one)));
     try {
       await write(cluster, {
         ...record,

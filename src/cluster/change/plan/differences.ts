@@ -11,7 +11,11 @@ export function comparable(object: KubeObject): KubeObject {
   const { status: _status, metadata, ...stated } = object;
   const body = withoutNulls(stated);
   const { [LAST_APPLIED]: _applied, ...annotations } = withoutNulls(metadata.annotations) ?? {};
-  const [name, labels, finalizers] = [metadata.name, withoutNulls(metadata.labels) ?? {}, metadata.finalizers ?? undefined];
+  const [name, labels, finalizers] = [
+    metadata.name,
+    withoutNulls(metadata.labels) ?? {},
+    metadata.finalizers ?? undefined,
+  ];
   const plain = { ...body, metadata: { name, labels, annotations, finalizers } } as KubeObject;
   if (!isA(object, SECRET)) return plain;
   const { stringData = {}, data, ...rest } = plain;
