@@ -2,10 +2,10 @@ import { Testing } from 'cdk8s';
 import { useNamespace } from './support/namespace';
 import { OutsideRegistry } from './support/outside';
 import { startRegistryCache } from './support/registry-cache';
-import { useSite } from './support/servers';
+import { PRIVATE_CERTIFICATE, useSite } from './support/servers';
 import { fetchFrom, SERVICES } from './support/steps';
 import { describeWithUpstream } from './support/upstream';
-import { ContainerMode, RegistryCache } from '../../src';
+import { CaCertificate, ContainerMode, RegistryCache } from '../../src';
 
 const MB = 2 ** 20;
 const containerMode = ContainerMode.dind();
@@ -21,7 +21,7 @@ beforeEach(() => {
 });
 
 const namespace = useNamespace();
-const mirror = useSite('mirror.public.test');
+const mirror = useSite('mirror.private.test');
 
 const build = (image: string) =>
   `echo 'FROM ${image}' | docker build -q --output type=cacheonly - >/dev/null && echo built`;
@@ -119,8 +119,9 @@ describeWithUpstream(['BUILDKITD_BINARY', 'BUILDCTL_BINARY'], "buildx's containe
     expect(sentToJobs().map(({ client }) => client)).toContainEqual(expect.stringMatching(/^buildkit/));
   });
 
-  test('pulls from registryMirrors', async () => {
+  test('pulls from registryMirrors, and trusts the private CA', async () => {
     const runner = await namespace.startRunner({
+      caCertificate: CaCertificate.fromPem(PRIVATE_CERTIFICATE.cert),
       containerMode: ContainerMode.dind({ registryMirrors: [mirror.url] }),
     });
     await runner.run([

@@ -36,6 +36,8 @@ describe("a RunnerDeployment's containers", () => {
       },
       ...{ dockerMTU: 1400, dockerRegistryMirror: 'https://mirror.example.com' },
       env: [{ name: 'ARC_DOCKER_MTU_PROPAGATION', value: 'true' }, trap],
+      volumeMounts: ['docker-command', 'builder-config'].map((name) => expect.objectContaining({ name })),
+      volumes: expect.any(Array),
     });
   });
 
