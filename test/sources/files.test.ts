@@ -63,6 +63,7 @@ describe('unrelated files', () => {
   test.each([
     ['prod/kustomization.yaml', 'resources:\n- ../base\nnamespace: [', 'warning'],
     ['flux.yaml', 'kind: Kustomization\nspec:\n  path: ./base\n  targetNamespace: [', 'warning'],
+    ['.github/workflows/ci.yml', 'jobs:\n\tbuild:\n\t\truns-on: linux', 'warning'],
     ['helmfile.yaml', 'releases:\n- chart: ./base\n  name: [', 'warning'],
     ['chart/Chart.yaml', `dependencies:\n- name: ${SCALE_SET}\n  alias: [`, 'error'],
   ])('do not include a broken %s that leads to runners', (name, text, severity) => {

@@ -1,4 +1,4 @@
-import { dirname, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { installationsIn, POOL_OBJECT, POOL_VALUES } from './hints';
 import { InputFile } from './input-file';
 import { ancestorsOf, Repository } from './repository';
@@ -12,6 +12,7 @@ import { atLine } from '../findings';
 import { isChartKey } from '../helm/recognize';
 import { Wording } from '../../rules/finding';
 
+const WORKFLOWS = join('.github', 'workflows');
 const FROM_CLUSTER = 'helm get values RELEASE -n NAMESPACE -o yaml';
 
 /** By a file's name: what it is written for, and the command that gives something readable. */
@@ -37,14 +38,14 @@ export function reportUnread(repository: Repository): void {
       const finding = file.failure
         ? warningForFailure(file, file.failure, unread, repository.files.length === 1)
         : unread;
-      if (
-        !finding &&
-        file.failure?.line &&
-        deploysAny(file, repository, (runnerPaths ??= pathsToRunners(repository)))
-      ) {
+      if (!finding && file.failure?.line) {
         const { line, reason } = file.failure;
-        const error = new InputError(file.name, line, `${reason}; any runners that it deploys are read without it`);
-        repository.refuse(error, 'warning');
+        const warn = (loss: string): void =>
+          repository.refuse(new InputError(file.name, line, `${reason}; ${loss}`), 'warning');
+        if (file.type === 'yaml' && dirname(resolve(file.path)).endsWith(WORKFLOWS)) warn('its jobs are not checked');
+        else if (deploysAny(file, repository, (runnerPaths ??= pathsToRunners(repository)))) {
+          warn('any runners that it deploys are read without it');
+        }
       }
       if (finding) repository.findings.push(atLine('warning', file.name, finding.line, finding.wording));
       return [];
