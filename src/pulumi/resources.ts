@@ -5,6 +5,7 @@ import { Marked } from './marks';
 import { groupOf, resourceName } from './names';
 import { creationOrder } from './order';
 import { ProviderBehaviour } from './provider';
+import { referencesTo, Retention } from './runner-inputs';
 import { ObjectJson, Synthesis } from './synthesis';
 import { isNeverPruned } from '../constructs/common/gitops';
 import { CLEANUP_FINALIZER } from '../upstream/scale-set';
@@ -43,7 +44,7 @@ export function registerObjects(
   const registered = new Map<string, pulumi.CustomResource[]>();
 
   for (const [key, earlier] of creationOrder(synthesis.objects)) {
-    const plain = synthesis.objects.get(key)!.manifest;
+    const { manifest: plain, owner } = synthesis.objects.get(key)!;
     const childName = resourceName(name, plain, synthesis.namespace);
     const finalizers: string[] = plain.metadata.finalizers ?? [];
     // The scale-set controller lifts this finalizer only when it deletes a pool, so Pulumi would wait for ever to replace
@@ -61,6 +62,11 @@ export function registerObjects(
       metadata.annotations = edit(metadata.annotations, (own) => ({ ...annotations, ...own }));
     }
 
+    const isOwned = owner && applyMode !== 'render';
+    if (isOwned) {
+      metadata.ownerReferences ??= referencesTo(registered.get(owner)![0], synthesis.objects.get(owner)!.manifest);
+    }
+
     const resource = new (classOf(plain))(
       childName,
       { ...manifests[key], metadata },
@@ -68,6 +74,7 @@ export function registerObjects(
         parent,
         dependsOn: [...(dependsOn as pulumi.Resource[]), ...earlier.flatMap((other) => registered.get(other)!)],
         retainOnDelete: isRetained(plain, retainCrds) || undefined,
+        deletedWith: isOwned ? new Retention(childName, plain.kind, parent) : undefined,
         // The new pool would share the old one's scale set, which the controller removes from GitHub with either.
         deleteBeforeReplace: isScaleSet(plain) || undefined,
         // The server repeats keys in `managedFields`, and a controller may repeat anything in `status`.

@@ -1,5 +1,6 @@
 import { ApiObject, App } from 'cdk8s';
 import { IConstruct } from 'constructs';
+import { addMissingOwners, ownerOf } from './runner-inputs';
 import { POLICY_BINDING } from '../upstream';
 
 export interface ObjectJson {
@@ -24,6 +25,8 @@ export interface SynthesisedObject {
   readonly dependencies: readonly string[];
   /** Whether cdk8s made its name from its construct path. */
   readonly hasGeneratedName: boolean;
+  /** The construct path of the object with which it is deleted, if it must outlast its place in the program. */
+  readonly owner?: string;
 }
 
 export interface Synthesis {
@@ -36,6 +39,7 @@ export interface Synthesis {
 /** Validates and serialises as `App.synth` does, but keeps the dependencies, which that only turns into an order. */
 export function synthesise(declare: (app: App) => Declared): Synthesis {
   const { scope, namespace, outputs } = declare(new App());
+  addMissingOwners(scope);
   validate(scope);
 
   // The ids of the component's own Namespace, and of the guards' bindings for it, hold its name, which may be unknown.
@@ -55,7 +59,9 @@ export function synthesise(declare: (app: App) => Declared): Synthesis {
   for (const [object, paths] of dependencies) {
     const manifest = object.toJson();
     const hasGeneratedName = manifest.metadata.name === object.chart.generateObjectName(object);
-    objects.set(keyOf(object), { manifest, dependencies: [...paths], hasGeneratedName });
+    const owner = ownerOf(object)?.node.path;
+    if (owner) paths.add(owner);
+    objects.set(keyOf(object), { manifest, dependencies: [...paths], hasGeneratedName, owner });
   }
   return { objects, namespace, outputs };
 }

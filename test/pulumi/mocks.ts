@@ -26,7 +26,7 @@ export interface Registered {
 }
 
 /** Runs a program under the SDK's mocks, which by themselves show neither dependencies nor options. */
-async function record(program: () => object | void) {
+async function record(program: () => object | void, { givesUids = false } = {}) {
   const errors: string[] = [];
   const resources: Registered[] = [];
   const warnings: string[] = [];
@@ -47,7 +47,10 @@ async function record(program: () => object | void) {
     }),
   ];
   try {
-    const newResource = ({ name, inputs }: pulumi.runtime.MockResourceArgs) => ({ id: name, state: inputs });
+    const newResource = ({ name, inputs }: pulumi.runtime.MockResourceArgs) => ({
+      id: name,
+      state: givesUids ? { ...inputs, metadata: { ...inputs.metadata, uid: name } } : inputs,
+    });
     await pulumi.runtime.setMocks({ newResource, call: () => ({}) }, 'project', 'stack', true);
     const exported = await pulumi.runtime.serializeProperties('exports', program() ?? {});
     await pulumi.runtime.waitForRPCs();
@@ -82,8 +85,8 @@ async function record(program: () => object | void) {
   }
 }
 
-export async function run(program: () => object | void) {
-  const recorded = await record(program);
+export async function run(program: () => object | void, options?: { givesUids: boolean }) {
+  const recorded = await record(program, options);
   expect(recorded.errors).toEqual([]);
   return recorded;
 }

@@ -40,7 +40,7 @@ describeWithEngine('examples/pulumi', () => {
   test('a preview lists each object and creates none', async () => {
     const { steps } = await stack.run('preview');
     const kinds = steps.filter(
-      ({ id }) => !/^(Stack|Provider|\w+Patch|ScaleSetController|RunnerScaleSet|kubernetes) /.test(id),
+      ({ id }) => !/^(Stack|Provider|\w+Patch|\w+Retention|ScaleSetController|RunnerScaleSet|kubernetes) /.test(id),
     );
     expect(kinds.map(({ op, id }) => `${op} ${id.split(' ')[0]}`).sort()).toEqual(
       manifests(TOKENS[0])
@@ -100,7 +100,7 @@ describeWithEngine('examples/pulumi', () => {
 
   test('destroy deletes the pool first, and leaves only the CRDs and Namespaces', async () => {
     const { steps } = await stack.run('destroy');
-    expect(steps[0].id).toBe(POOL);
+    expect(steps.find(({ id }) => !id.includes('Retention '))!.id).toBe(POOL);
     const left = cluster.kubectl(['get', '--ignore-not-found', '-o', 'name', '-f', '-'], manifests(TOKENS[1]));
     expect(
       left
