@@ -1,7 +1,7 @@
 import { Checked, CheckedRelease } from './checked';
 import { Pool } from './pools';
 import { SCALE_SET } from '../fleet/kinds';
-import { identityOf, KubeObject, reference, withoutNulls } from '../fleet/objects';
+import { identityOf, KubeObject, reference, readable } from '../fleet/objects';
 import { groupBy, isMapping } from '../manifests/values';
 import { checkManifests } from '../rules/fleet/manifests';
 import { Reporter } from '../sources/findings';
@@ -56,7 +56,7 @@ export function checkDeployments(checked: Checked, pools: readonly Pool[], findi
 function memberOf(origin: Source, meant: object = {}): Member | [] {
   const { apiVersion, kind, metadata } = { ...origin.value, ...meant };
   if (![apiVersion, kind, metadata?.name].every((text) => typeof text === 'string')) return [];
-  return { object: withoutNulls({ ...origin.value, ...meant }), origin, files: [origin.file] };
+  return { object: readable({ ...origin.value, ...meant }), origin, files: [origin.file] };
 }
 
 /** The pool that a release of the scale-set chart makes, as far as the rules read it. */

@@ -14,7 +14,7 @@ import {
   SERVICE_ACCOUNT,
   STATEFUL_SET,
 } from './kinds';
-import { isA, KubeObject, reference, withoutNulls } from './objects';
+import { isA, KubeObject, reference, readable } from './objects';
 import type { Container, PodSpec, SecretKeySelector } from '../k8s';
 import { allContainers, APP_KEYS, BASIC_KEY, Kind, named, TOKEN_KEY } from '../upstream';
 import { registrationSecretOf, VARIABLES } from '../upstream/garo';
@@ -38,7 +38,7 @@ const SECRET_VARIABLES = [TOKEN_KEY, ...APP_KEYS, BASIC_KEY.password].map((key) 
 export function needsOf(object: KubeObject): Need[] {
   const isWorkload = isA(object, DEPLOYMENT, STATEFUL_SET);
   if (!isWorkload && !familyOf(object)) return [];
-  const spec = withoutNulls(object.spec);
+  const spec = readable(object.spec);
   if (isWorkload) {
     return [...controllersAmong([object]).flatMap(controllerCredentials), ...podNeeds(object, spec?.template?.spec)];
   }

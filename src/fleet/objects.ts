@@ -50,24 +50,25 @@ export interface KubeObject {
   readonly [field: string]: any;
 }
 
-/** Helm writes `env: null` for an empty list, which Kubernetes reads as no field at all. Copies only if there is one. */
-export function withoutNulls<T>(value: T): T {
-  return hasNulls(value) ? copyWithoutNulls(value) : value;
+/** `withoutNulls` for one who only reads the value, which is therefore not copied unless it has a null. */
+export function readable<T>(value: T): T {
+  return hasNulls(value) ? withoutNulls(value) : value;
 }
 
 function hasNulls(value: unknown): boolean {
-  if (typeof value !== 'object') return typeof value === 'bigint' || value === undefined;
+  if (typeof value !== 'object') return typeof value === 'bigint';
   for (const key in value) if (hasNulls(value[key as keyof object])) return true;
   return value === null;
 }
 
-function copyWithoutNulls<T>(value: T): T {
+/** Helm writes `env: null` for an empty list, which Kubernetes reads as no field at all. */
+export function withoutNulls<T>(value: T): T {
   if (typeof value === 'bigint') return Number(value) as T;
-  if (Array.isArray(value)) return value.map(copyWithoutNulls) as T;
+  if (Array.isArray(value)) return value.map(withoutNulls) as T;
   if (!isMapping(value)) return value;
   const copy: Mapping = {};
   for (const key of Object.keys(value)) {
-    if (value[key] !== null && value[key] !== undefined) setKey(copy, key, copyWithoutNulls(value[key]));
+    if (value[key] !== null && value[key] !== undefined) setKey(copy, key, withoutNulls(value[key]));
   }
   return copy as T;
 }

@@ -2,8 +2,8 @@ import { Chart, Testing } from 'cdk8s';
 import { Api } from './support/api';
 import { unserved } from './support/objects';
 import { cli, findingsOf, succeed, withManifests } from './support/run';
-import { GitHubAuth, GitHubScope, RunnerScaleSet, ScaleSetController } from '../../src';
-import { SCALE_SET } from '../../src/fleet/kinds';
+import { GaroOperator, GaroRunnerPool, GitHubAuth, GitHubScope } from '../../src';
+import { GARO_POOL } from '../../src/fleet/kinds';
 import { useControlPlane } from '../support/control-plane';
 import { describeWith } from '../support/needs';
 import { useScratch } from '../support/paths';
@@ -11,13 +11,13 @@ import { useScratch } from '../support/paths';
 const scratch = useScratch();
 
 function addFleet(chart: Chart) {
-  const controller = new ScaleSetController(chart, 'Arc', { poolNamespaces: ['ci'], guards: false });
+  const controller = new GaroOperator(chart, 'Garo', { poolNamespaces: ['ci'], guards: false });
   const [github, auth] = [GitHubScope.organization('acme'), GitHubAuth.token('ghp_a')];
-  new RunnerScaleSet(chart, 'Linux', { controller, namespace: 'ci', github, auth });
+  new GaroRunnerPool(chart, 'Linux', { controller, namespace: 'ci', github, auth, maxRunners: 2 });
 }
 
 function addRival(chart: Chart) {
-  new ScaleSetController(chart, 'Rival', { namespace: 'rival', includeCrds: false, guards: false });
+  new GaroOperator(chart, 'Rival', { namespace: 'rival', includeCrds: false, guards: false });
 }
 
 function synth(...builds: ((chart: Chart) => void)[]) {
@@ -41,7 +41,7 @@ describeWith(['cluster'], 'one rule on a fleet', () => {
     }
 
     await succeed(cluster.env, ['apply', folder, '--allow', CODE]);
-    expect(await new Api(cluster).list(SCALE_SET)).toHaveLength(1);
+    expect(await new Api(cluster).list(GARO_POOL)).toHaveLength(1);
     expect((await findingsOf(cluster.env)).map(({ code }) => code)).toContain(CODE);
   });
 });

@@ -5,7 +5,7 @@ import { named, runnerOf, variableIn } from '../../upstream';
 import { HOOK_TEMPLATE, HOOK_VOLUMES, JOB_CONTAINER, LISTENER_CONTAINER } from '../../upstream/scale-set';
 import { Controller, watches } from '../controllers';
 import { CONFIG_MAP, familyOf, GARO_POOL, isPool, SCALE_SET } from '../kinds';
-import { isA, KubeObject, reference, Template, withoutNulls } from '../objects';
+import { isA, KubeObject, reference, Template, readable } from '../objects';
 
 // The pods that the controllers will make, in all that admission commonly judges. Nothing here asks a cluster.
 
@@ -22,7 +22,7 @@ export function plannedPods(
   find: (configMap: KubeObject) => KubeObject | undefined,
 ): PlannedPod[] {
   if (!isPool(object) || !object.spec) return [];
-  const pool = withoutNulls(object);
+  const pool = readable(object);
   const controller = controllers.find((candidate) => watches(candidate, pool));
   const about = { pool: object, namespace: pool.metadata.namespace! };
   const runner = runnerPod(pool, controller);
@@ -96,7 +96,7 @@ function jobPod(
   const text = configMap && find(configMap)?.data?.[key!];
   if (typeof text !== 'string') return undefined;
   const template = readTemplate(text, `${key} of ConfigMap ${namespace}/${configMap!.metadata.name}`);
-  const { metadata, spec = {} } = withoutNulls(template) ?? {};
+  const { metadata, spec = {} } = readable(template) ?? {};
   const { containers = [], volumes = [] } = spec;
   const job = { ...named(containers, JOB_CONTAINER), name: 'job', image: runnerOf(runner.spec)?.image };
   const fromHook = HOOK_VOLUMES['kubernetes-novolume'].filter((name) => !named(volumes, name));
