@@ -3,13 +3,13 @@ import { Pool } from './pools';
 import { SCALE_SET } from '../fleet/kinds';
 import { identityOf, KubeObject, reference, readable } from '../fleet/objects';
 import { groupBy, isMapping } from '../manifests/values';
+import { PlacedFinding } from '../rules/finding';
 import { checkManifests } from '../rules/fleet/manifests';
 import { Reporter } from '../sources/findings';
 import { isAbsent } from '../sources/helm/release';
 import { markerIn } from '../sources/markers';
 import { Source } from '../sources/source';
 import { VERSION_LABEL } from '../upstream/scale-set';
-import { PlacedFinding } from '../rules/finding';
 
 /** An object of a fleet, and where it comes from. */
 interface Member {

@@ -3,6 +3,7 @@ import { checkAutoscalers } from './autoscalers';
 import { Checked, CheckedObject, CheckedRelease } from './checked';
 import { checkGaroTokens } from './controllers/garo';
 import { checkRivalControllers, checkWatchedNamespaces } from './controllers/watched-namespaces';
+import { checkDeployments } from './fleet';
 import { checkPullSecrets } from './key-formats';
 import { checkNamespaceLevels } from './namespace-levels';
 import { checkObject } from './object';
@@ -15,16 +16,15 @@ import { checkSecretAccess } from './secret-access';
 import { checkStarts } from './start';
 import { checkWorkflows } from './workflows';
 import { groupBy } from '../manifests/values';
+import { PlacedFinding } from '../rules/finding';
 import { checkGaroOverlap, PrefixIndex } from '../rules/garo';
 import { checkSelectorOverlap, LegacyPool, SelectorIndex } from '../rules/legacy';
+import { formatPath } from '../rules/problem';
 import { LEGACY_CONTROLLER } from '../sources/charts/legacy-controller';
 import { inOrder, Reporter } from '../sources/findings';
 import { isAbsent, isCredential, Release } from '../sources/helm/release';
 import { Inputs, readInputs, ReadOptions } from '../sources/read';
 import { deploymentOf, Source } from '../sources/source';
-import { checkDeployments } from './fleet';
-import { PlacedFinding } from '../rules/finding';
-import { formatPath } from '../rules/problem';
 
 export interface CheckResult {
   readonly findings: PlacedFinding[];

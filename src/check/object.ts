@@ -6,6 +6,7 @@ import { HINTS } from './object-hints';
 import { checkCreatedMetadata, checkNamespace, checkRunner, checkScaleSetSettings } from './scale-set/spec';
 import { Definitions } from '../crd-gen/generate/inline';
 import { DEFINITIONS } from '../crds';
+import { PlacedFinding } from '../rules/finding';
 import { checkMetadata, checkText, OBJECT_NAME } from '../rules/formats';
 import { checkGaroPool } from '../rules/garo';
 import { checkAutoscaler, checkLegacyPool, checkRunnerSpec, checkSelectorTerms, LEGACY_RULES } from '../rules/legacy';
@@ -18,13 +19,12 @@ import { typesWith, WIRE_TYPES } from '../rules/types';
 import { fields, inert, mapOf, TEXT, typed } from '../sources/charts/keys';
 import { SCALE_SET } from '../sources/charts/scale-set';
 import { Reporter } from '../sources/findings';
-import { tooLong, missing } from '../sources/wordings';
 import { Source } from '../sources/source';
+import { tooLong, missing } from '../sources/wordings';
 import { isRelease, minorOf, releaseOfTag } from '../upstream';
 import * as garo from '../upstream/garo';
 import * as legacy from '../upstream/legacy';
 import * as scaleSet from '../upstream/scale-set';
-import { PlacedFinding } from '../rules/finding';
 
 interface KindRules {
   readonly apiVersion: string;

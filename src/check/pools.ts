@@ -1,4 +1,5 @@
 import { CheckedObject, CheckedRelease } from './checked';
+import { completeLegacyPod, podOfRunner, podOfSet } from '../fleet/pods/legacy';
 import * as k8s from '../k8s';
 import { splitLabels } from '../rules/github';
 import { pathInRunner, pathInSet } from '../rules/legacy/stated-pod';
@@ -10,7 +11,6 @@ import { Source } from '../sources/source';
 import { Family, runnerOf, variableIn } from '../upstream';
 import { REGISTRATION_VARIABLES } from '../upstream/garo';
 import { modeAdditions } from '../upstream/scale-set';
-import { completeLegacyPod, podOfRunner, podOfSet } from '../fleet/pods/legacy';
 
 /** A pod that some settings lead to. */
 export interface PlacedPod {

@@ -9,6 +9,7 @@ import { checkScaleSetController } from './controllers/scale-set';
 import { checkKeyFormats } from './key-formats';
 import { checkMarkers } from './markers';
 import { checkScaleSetValues } from './scale-set/values';
+import { PlacedFinding } from '../rules/finding';
 import { checkLabels, checkMetadata } from '../rules/formats';
 import { within } from '../rules/problem';
 import { checkValue } from '../rules/schema';
@@ -20,7 +21,6 @@ import { isBlank, keysOf, overlay, valueAt, withValue } from '../sources/data';
 import { Reporter } from '../sources/findings';
 import { isAbsent, Release, valuesOf } from '../sources/helm/release';
 import { noEffect } from '../sources/wordings';
-import { PlacedFinding } from '../rules/finding';
 
 const RULES: Record<ChartName, (checked: CheckedRelease) => void> = {
   'gha-runner-scale-set': checkScaleSetValues,

@@ -1,9 +1,9 @@
 import { Pool } from './pools';
+import { scaleSetKey } from '../fleet/scale-sets';
 import { groupBy } from '../manifests/values';
 import { show } from '../rules/problem';
 import { markerIn } from '../sources/markers';
 import { deploymentOf } from '../sources/source';
-import { scaleSetKey } from '../fleet/scale-sets';
 
 /** Two pools may share neither an object nor a scale set. Two files may be alternatives, or two forms of one pool. */
 export function checkRivalPools(pools: Pool[]): void {

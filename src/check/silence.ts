@@ -2,9 +2,9 @@ import { ifReadable } from '../manifests';
 import { textOf } from '../manifests/read';
 import { groupBy } from '../manifests/values';
 import { fixForCode, isCode } from '../rules/codes';
+import { PlacedFinding } from '../rules/finding';
 import { show } from '../rules/problem';
 import { atLine } from '../sources/findings';
-import { PlacedFinding } from '../rules/finding';
 
 /** A reason may follow the ids, after ` -- `. */
 const COMMENT = /(?:^|\s)#\s*actions-runners:\s*ignore(-file)?(?=\s|$)(.*)/i;

@@ -2,6 +2,7 @@ import { dirname } from 'node:path';
 import { Autoscalers, Checked, CheckedRelease } from './checked';
 import { nearestTo } from './nearest';
 import { Pool } from './pools';
+import { completeLegacyPod, podOfRunner, podOfSet } from '../fleet/pods/legacy';
 import * as k8s from '../k8s';
 import { groupBy } from '../manifests/values';
 import { parseGitHubUrl } from '../rules/github';
@@ -20,7 +21,6 @@ import { LEGACY_CONTROLLER } from '../sources/charts/legacy-controller';
 import { isKubernetesMode } from '../sources/charts/scale-set';
 import { APP_KEY } from '../upstream';
 import { modeAdditions, withAddedMounts } from '../upstream/scale-set';
-import { completeLegacyPod, podOfRunner, podOfSet } from '../fleet/pods/legacy';
 
 /** Checks that the pods of pools can start and run a job. */
 export function checkStarts(pools: Pool[], { releases, objects, autoscalers }: Checked): void {

@@ -13,6 +13,7 @@ import { Checked, CheckedObject, CheckedRelease } from '../check/checked';
 import { isMadeByController } from '../check/object';
 import { deployedControllers } from '../check/scale-set/fleet';
 import { groupBy } from '../manifests/values';
+import { PlacedFinding } from '../rules/finding';
 import { show } from '../rules/problem';
 import { Chart } from '../sources/charts/chart';
 import { GARO_OPERATOR } from '../sources/charts/garo-operator';
@@ -21,7 +22,6 @@ import { SCALE_SET } from '../sources/charts/scale-set';
 import { SCALE_SET_CONTROLLER } from '../sources/charts/scale-set-controller';
 import { Reporter } from '../sources/findings';
 import { Source } from '../sources/source';
-import { PlacedFinding } from '../rules/finding';
 
 export interface ConvertOptions {
   /** For objects that name none. */

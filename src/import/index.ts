@@ -6,11 +6,11 @@ import { synthesize } from './program/synthesize';
 import { selectInputs } from './select';
 import { withPoolDefaults } from './shorten/pool-defaults';
 import { Code } from '../rules/codes';
+import { FindingWith, PlacedFinding } from '../rules/finding';
 import { describeProblem, ValidationError } from '../rules/problem';
 import { keysOf } from '../sources/data';
 import { inOrder } from '../sources/findings';
 import { Inputs, readInputs, ReadOptions } from '../sources/read';
-import { FindingWith, PlacedFinding } from '../rules/finding';
 
 /** How a legacy or garo pool is wired up means nothing once it is a scale set. */
 const WIRING: (Code | undefined)[] = ['no-registration', 'dead-trigger', 'fixed-replicas', 'os-label'];

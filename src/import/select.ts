@@ -1,12 +1,12 @@
 import { checkObject } from '../check/object';
 import { checkRelease } from '../check/release';
+import { PlacedFinding } from '../rules/finding';
 import { severalClusters } from '../sources/clusters';
+import { keysOf } from '../sources/data';
 import { atLine, Reporter } from '../sources/findings';
 import { isAbsent, isCredential, Release } from '../sources/helm/release';
 import { Inputs } from '../sources/read';
 import { Source, textAt } from '../sources/source';
-import { PlacedFinding } from '../rules/finding';
-import { keysOf } from '../sources/data';
 
 const LEFT_OUT = 'it is not imported';
 const MOST_NAMED = 5;

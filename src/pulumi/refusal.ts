@@ -1,8 +1,8 @@
 import { HiddenInput } from './inputs';
 import { messageOf } from './secrets';
 import type { KeyPath } from '../manifests';
-import { ValidationError } from '../rules/problem';
 import { FindingWith } from '../rules/finding';
+import { ValidationError } from '../rules/problem';
 
 /** Why a synthesis with stand-ins failed, and which inputs its problems point to. */
 export class Refusal {

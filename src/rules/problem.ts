@@ -1,7 +1,7 @@
 import { dirname, sep } from 'node:path';
 import { Code } from './codes';
-import { redact } from './redact';
 import { FindingWith, Path, PathSegment } from './finding';
+import { redact } from './redact';
 
 export type { Path, PathSegment };
 

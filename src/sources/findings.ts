@@ -2,9 +2,9 @@ import { keysOf, pathOf, pathOfText, valueAt, Where } from './data';
 import { markerIn } from './markers';
 import { partOf, Source } from './source';
 import { isMapping } from '../manifests/values';
+import { Place, PlacedFinding, Severity, Wording } from '../rules/finding';
 import { formatPath, Report, show } from '../rules/problem';
 import { isNamedCredential } from '../rules/redact';
-import { Place, PlacedFinding, Severity, Wording } from '../rules/finding';
 
 export interface ReporterOptions {
   /** Whether a GitOps tool may replace markers before anything reads the values. */

@@ -17,8 +17,8 @@ import { checkRepeatedKeys } from './repeated-keys';
 import { Source } from './source';
 import { ToolReader } from './tools';
 import { isWorkflow } from './workflows/jobs';
-import { ENFORCE_LABEL } from '../rules/pod-security';
 import { PlacedFinding } from '../rules/finding';
+import { ENFORCE_LABEL } from '../rules/pod-security';
 
 export type ReadOptions = ValuesOptions;
 

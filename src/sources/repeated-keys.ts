@@ -1,8 +1,8 @@
 import { valueAt } from './data';
 import { atLine } from './findings';
 import { Document } from '../manifests/document';
-import { show } from '../rules/problem';
 import { PlacedFinding, Wording } from '../rules/finding';
+import { show } from '../rules/problem';
 
 /** Helm and kubectl let the last of two equal keys win without a word. */
 export function checkRepeatedKeys(document: Document, findings: PlacedFinding[]): void {

@@ -1,7 +1,7 @@
 import { keysOf, valueAt } from './data';
 import { Document } from '../manifests/document';
-import { Path } from '../rules/problem';
 import { Place } from '../rules/finding';
+import { Path } from '../rules/problem';
 
 /** Data that knows where each of its parts was written. */
 export interface Source<T = any> {

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import Ajv from 'ajv';
 import addFormats from 'ajv-formats';
 import { FORMATS } from '../../src/cli/sources/formats';
+import { PlacedFinding } from '../../src/rules/finding';
 import { objectsIn, POOL, useFiles } from '../import/support';
 import { actionsRunners } from '../support/cli';
 import { ROOT } from '../support/paths';
-import { PlacedFinding } from '../../src/rules/finding';
 
 const { write } = useFiles();
 

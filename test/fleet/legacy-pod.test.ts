@@ -1,6 +1,6 @@
 import { Fleet } from '../../src/fleet/fleet';
-import { useFiles } from '../import/support';
 import { runnerDeployment } from '../cluster/support/objects';
+import { useFiles } from '../import/support';
 
 // Each case follows `newPod` and `newRunnerPodWithContainerMode` of the controller.
 

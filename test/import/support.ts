@@ -5,10 +5,10 @@ import * as checking from '../../src/check';
 import { importFiles, ImportOptions, manifestsOf } from '../../src/import';
 import { printProgram } from '../../src/import/program/print';
 import { readDocuments, toYamlStream } from '../../src/manifests';
-import { chartNamed } from '../../src/sources/charts';
-import { shared, useScratch } from '../support/paths';
 import { PlacedFinding } from '../../src/rules/finding';
 import { formatPath } from '../../src/rules/problem';
+import { chartNamed } from '../../src/sources/charts';
+import { shared, useScratch } from '../support/paths';
 
 /** Text as it is, an object as one document, or a list of objects as several. */
 export type Content = string | object;
@@ -88,8 +88,8 @@ export function checkFiles(...args: Parameters<typeof checking.checkFiles>) {
 }
 
 export function imported(paths: string[], options: ImportOptions = {}) {
-  const { findings: found, program } = importFiles(paths, options);
-  const findings = printed(found);
+  const { findings: placed, program } = importFiles(paths, options);
+  const findings = printed(placed);
   const errors = findings.filter(({ severity }) => severity === 'error');
   const demand = () => {
     if (!program) throw new Error(errors.map(({ path, message }) => `${path} ${message}`).join('\n'));

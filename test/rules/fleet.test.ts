@@ -29,7 +29,7 @@ const addPool = (chart, props = {}, attributes = {}, id = 'Linux') =>
   new lib.RunnerScaleSet(chart, id, {
     ...{ namespace: 'ci', github, auth, ...props },
     controller:
-      props['controller'] ?? lib.ScaleSetController.fromAttributes(chart, `${id}Arc`, { ...ATTRIBUTES, ...attributes }),
+      props.controller ?? lib.ScaleSetController.fromAttributes(chart, `${id}Arc`, { ...ATTRIBUTES, ...attributes }),
   });
 const CONTROLLER = synth(addController);
 const pool = (props = {}, attributes = {}) => synth((chart) => addPool(chart, props, attributes));

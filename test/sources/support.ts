@@ -1,8 +1,8 @@
 import { join, relative } from 'node:path';
+import { PlacedFinding } from '../../src/rules/finding';
 import { valuesOf } from '../../src/sources/helm/release';
 import { readInputs } from '../../src/sources/read';
 import { checkFiles, Content, fluxChart, imported, POOL, useFiles } from '../import/support';
-import { PlacedFinding } from '../../src/rules/finding';
 
 export const REGISTRY = 'oci://ghcr.io/actions/actions-runner-controller-charts';
 export const SCALE_SET = 'gha-runner-scale-set';

@@ -1,3 +1,4 @@
+import { Wording } from '../../rules/finding';
 import { show } from '../../rules/problem';
 import { SCALE_SET } from '../../sources/charts/scale-set';
 import { SCALE_SET_CONTROLLER } from '../../sources/charts/scale-set-controller';
@@ -5,7 +6,6 @@ import { Source } from '../../sources/source';
 import { minorOf, named, releaseOfImage, releaseOfTag } from '../../upstream';
 import { CONTAINER, DEFAULT_VERSION, deletesPool, PART_OF, VERSION_LABEL } from '../../upstream/scale-set';
 import { CheckedObject, CheckedRelease } from '../checked';
-import { Wording } from '../../rules/finding';
 
 const DELETES = 'the controller deletes every pool of another version';
 

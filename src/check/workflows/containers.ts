@@ -1,10 +1,10 @@
 import * as k8s from '../../k8s';
+import { Wording } from '../../rules/finding';
 import { Path, show } from '../../rules/problem';
 import { Job } from '../../sources/workflows/jobs';
 import { allContainers, runnerOf, variableIn } from '../../upstream';
 import { HOOK_VARIABLE, requiresJobContainer } from '../../upstream/scale-set';
 import { Pool } from '../pools';
-import { Wording } from '../../rules/finding';
 
 export interface JobProblem {
   /** In the job. */

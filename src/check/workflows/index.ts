@@ -1,12 +1,12 @@
 import { Candidates, candidatesOf, checkContainers, JobProblem } from './containers';
 import { explainUnserved, mayServe, serves, Target, targetOf } from './labels';
 import { getOrAdd } from '../../manifests/values';
+import { PlacedFinding, Wording } from '../../rules/finding';
 import { formatPath } from '../../rules/problem';
 import { Reporter } from '../../sources/findings';
 import { Source } from '../../sources/source';
 import { Job, jobsOf } from '../../sources/workflows/jobs';
 import { Pool } from '../pools';
-import { PlacedFinding, Wording } from '../../rules/finding';
 
 /** Where the jobs with one `runs-on` go. */
 interface Route {

@@ -1,10 +1,10 @@
+import { Wording } from '../../rules/finding';
 import { show } from '../../rules/problem';
 import { editDistance, suggest } from '../../rules/suggest';
 import { markerIn } from '../../sources/markers';
 import { Job } from '../../sources/workflows/jobs';
 import { osOf } from '../../upstream';
 import { Pool } from '../pools';
-import { Wording } from '../../rules/finding';
 
 /** A pool as GitHub sees it. Labels and groups are in lower case, since GitHub ignores their case. */
 export interface Target {

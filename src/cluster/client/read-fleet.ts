@@ -69,8 +69,9 @@ export async function readNeeds(
   const second = fleet();
   await getNew(second);
   const made = neededBy(second).filter((needed) => {
-    if (!isA(needed, kinds.SECRET) || !snapshot.sees(needed, needed.metadata.namespace, needed.metadata.name))
+    if (!isA(needed, kinds.SECRET) || !snapshot.sees(needed, needed.metadata.namespace, needed.metadata.name)) {
       return false;
+    }
     const secret = snapshot.find(needed) ?? second.find(needed);
     return !secret || hasMaker(secret);
   });

@@ -3,8 +3,8 @@ import { legacyWebhooksOf } from './webhooks';
 import { groupBy, someOf, unique } from '../../fleet/collections';
 import { typeKeyOf } from '../../fleet/fleet';
 import * as kinds from '../../fleet/kinds';
-import { Kind } from '../../upstream';
 import { Finding } from '../../rules/finding';
+import { Kind } from '../../upstream';
 
 /** The kinds that doctor cannot do without. Others, such as claims and issuers, are checked where the user may read them. */
 const REQUIRED = new Map(

@@ -1,11 +1,11 @@
+import { troubleOf } from './pod-checks';
 import { Survey } from './survey';
+import { CACHE_COMPONENT, isCache } from '../../fleet/caches';
 import { POD } from '../../fleet/kinds';
 import { target, titleOf } from '../../fleet/objects';
 import { labelOf } from '../../fleet/owners';
 import { Finding } from '../../rules/finding';
 import { selects } from '../../upstream';
-import { troubleOf } from './pod-checks';
-import { CACHE_COMPONENT, isCache } from '../../fleet/caches';
 
 export function* checkCaches(survey: Survey): Generator<Finding> {
   for (const cache of survey.workloads.filter(isCache)) {

@@ -4,10 +4,10 @@ import { Survey } from './survey';
 import { isReady, isStopped, runsPod } from '../../fleet/controllers';
 import { DEPLOYMENT, familyOf, POD } from '../../fleet/kinds';
 import { conditionOf, target, titleOf } from '../../fleet/objects';
+import { Finding } from '../../rules/finding';
 import { noController } from '../../rules/fleet/controllers';
 import { mayDelete, poolsOfOtherVersion } from '../../rules/fleet/versions';
 import { FACTS } from '../../upstream';
-import { Finding } from '../../rules/finding';
 
 /** With pools, the rules on a fleet say the same. */
 export function* checkIdleCrds({ fleet, snapshot, families }: Survey): Generator<Finding> {

@@ -6,9 +6,9 @@ import { someOf, unique } from '../../fleet/collections';
 import { Controller } from '../../fleet/controllers';
 import { CRD, resourceOf } from '../../fleet/kinds';
 import { reference } from '../../fleet/objects';
+import { Finding } from '../../rules/finding';
 import { FACTS, FAMILIES, minorOf, releaseOfTag } from '../../upstream';
 import { NEWEST_MINOR } from '../../upstream/scale-set';
-import { Finding } from '../../rules/finding';
 
 export function* checkCrds(survey: Survey): Generator<Finding> {
   for (const family of FAMILIES) {

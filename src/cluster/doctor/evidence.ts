@@ -5,11 +5,11 @@ import { Controller, runsPod } from '../../fleet/controllers';
 import { LISTENER, POD } from '../../fleet/kinds';
 import { isA, KubeObject, qualifiedName, reference, secondsSince, titleOf } from '../../fleet/objects';
 import { Code } from '../../rules/codes';
+import { Finding } from '../../rules/finding';
 import { loggedFailure, runnerOf } from '../../upstream';
 import { LISTENER_CONTAINER } from '../../upstream/scale-set';
 import { Cluster } from '../client/cluster';
 import { isRefusal } from '../client/refusals';
-import { Finding } from '../../rules/finding';
 
 const RECENT_SECONDS = 30 * 60;
 const CONTROLLER_LINES = 5000;

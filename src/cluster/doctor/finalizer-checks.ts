@@ -15,11 +15,11 @@ import {
   target,
   titlesOf,
 } from '../../fleet/objects';
+import { Finding } from '../../rules/finding';
 import { isRunnerFinalizer } from '../../upstream';
 import { GARO_FINALIZER } from '../../upstream/garo';
 import { CLEANUP_FINALIZER } from '../../upstream/scale-set';
 import { releaseArguments } from '../client/cluster';
-import { Finding } from '../../rules/finding';
 
 /** Runners and their pods come and go all day; only one that lingers is news. */
 const SECONDS_TO_FINALIZE = 600;

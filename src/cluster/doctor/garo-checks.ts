@@ -3,10 +3,10 @@ import { count, groupBy, someOf } from '../../fleet/collections';
 import { stalePods } from '../../fleet/garo-pods';
 import { GARO_POOL, POD } from '../../fleet/kinds';
 import { KubeObject, qualifiedName, target, titleOf, titlesOf } from '../../fleet/objects';
+import { Finding } from '../../rules/finding';
+import { shellLine } from '../../rules/shell';
 import { GARO_FINALIZER, GARO_POOL_LABEL } from '../../upstream/garo';
 import { releaseArguments } from '../client/cluster';
-import { shellLine } from '../../rules/shell';
-import { Finding } from '../../rules/finding';
 
 export function* checkStalePods(survey: Survey): Generator<Finding> {
   for (const pool of survey.fleet.all(GARO_POOL)) {

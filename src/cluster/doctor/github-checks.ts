@@ -1,14 +1,14 @@
 import { Survey } from './survey';
 import { getOrAdd, groupBy } from '../../fleet/collections';
 import { identityOf, isTerminating, KubeObject, titlesOf } from '../../fleet/objects';
+import { runsOnFor } from '../../fleet/runs-on';
 import { ownerOf, scopeOf } from '../../fleet/scope';
+import { Finding } from '../../rules/finding';
 import { Cluster, Log } from '../client/cluster';
 import { showProgress } from '../client/progress';
 import { accessOf, Fetch, GitHubAccess } from '../github/access';
 import { connectToGitHub, GitHub, GitHubRefusal, Reply } from '../github/client';
 import { Answer, groupFault, permissionFault, Registration } from '../github/inquiry';
-import { Finding } from '../../rules/finding';
-import { runsOnFor } from '../../fleet/runs-on';
 
 const MOST_REQUESTS = 1000;
 const LONGEST_WAIT_SECONDS = 60;

@@ -4,8 +4,8 @@ import { Controller } from '../../fleet/controllers';
 import { GUARD_KINDS, isGuard } from '../../fleet/kinds';
 import { isTerminating, KubeObject, titleOf, titlesOf } from '../../fleet/objects';
 import { isFromLibrary, labelOf } from '../../fleet/owners';
-import { GUARD_LABEL } from '../../upstream';
 import { Finding } from '../../rules/finding';
+import { GUARD_LABEL } from '../../upstream';
 
 const CONSEQUENCES: Record<Controller['family'], string> = {
   'scale-set':

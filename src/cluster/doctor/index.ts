@@ -13,16 +13,16 @@ import { checkObjects } from './object-checks';
 import { checkCapacity, controllerRow, ControllerRow, PoolRow, poolRows } from './overview';
 import { checkPods } from './pod-checks';
 import { checkPoolStatus, checkStrayRunners } from './pool-checks';
+import { recheck, Recheck } from './recheck';
 import { checkExitingRunners, checkListenerHealth, checkMissingPods, checkUnreadableRunners } from './runner-checks';
 import { checkEditedScaleSets } from './scale-set-checks';
-import { recheck, Recheck } from './recheck';
 import { Survey } from './survey';
 import { checkWebhooks } from './webhook-checks';
 import { groupBy } from '../../fleet/collections';
 import { DEPLOYMENT } from '../../fleet/kinds';
 import { KubeObject } from '../../fleet/objects';
-import { Cluster, Log } from '../client/cluster';
 import { Finding } from '../../rules/finding';
+import { Cluster, Log } from '../client/cluster';
 
 export interface Diagnosis {
   readonly controllers: readonly ControllerRow[];

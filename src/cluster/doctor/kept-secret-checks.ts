@@ -3,8 +3,8 @@ import { Survey } from './survey';
 import * as kinds from '../../fleet/kinds';
 import { identityOf, KubeObject, reference, target, titleOf } from '../../fleet/objects';
 import { isFromLibrary } from '../../fleet/owners';
-import { POD_CREDENTIALS_ANNOTATION } from '../../upstream/legacy';
 import { Finding } from '../../rules/finding';
+import { POD_CREDENTIALS_ANNOTATION } from '../../upstream/legacy';
 
 /** A legacy pool's inline credentials and synced ones are exempt from pruning, so nothing else would tell that they are still there. */
 export function* checkKeptSecrets(survey: Survey): Generator<Finding> {

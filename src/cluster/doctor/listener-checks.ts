@@ -3,15 +3,16 @@ import { count, someOf } from '../../fleet/collections';
 import { Controller } from '../../fleet/controllers';
 import { LISTENER } from '../../fleet/kinds';
 import { isTerminating, qualifiedName, target, titleOf } from '../../fleet/objects';
+import { Finding } from '../../rules/finding';
+import { poolsOfOtherVersion } from '../../rules/fleet/versions';
 import { variableIn } from '../../upstream';
 import { IMAGE_VARIABLE } from '../../upstream/scale-set';
-import { poolsOfOtherVersion } from '../../rules/fleet/versions';
-import { Finding } from '../../rules/finding';
 
 /** The controller never replaces a listener merely because its own image has changed. */
 export function* checkListenerImages(survey: Survey): Generator<Finding> {
-  for (const controller of survey.controllers)
+  for (const controller of survey.controllers) {
     if (controller.family === 'scale-set') yield* staleListeners(survey, controller);
+  }
 }
 
 function* staleListeners(survey: Survey, controller: Controller): Generator<Finding> {

@@ -4,10 +4,10 @@ import { count } from '../../fleet/collections';
 import { Controller } from '../../fleet/controllers';
 import { POD } from '../../fleet/kinds';
 import { isTerminating, qualifiedName, titleOf } from '../../fleet/objects';
-import { scopeTitle } from '../../fleet/scope';
-import { Family } from '../../upstream';
-import { Finding } from '../../rules/finding';
 import { RunsOn, runsOnFor } from '../../fleet/runs-on';
+import { scopeTitle } from '../../fleet/scope';
+import { Finding } from '../../rules/finding';
+import { Family } from '../../upstream';
 
 export interface ControllerRow {
   readonly type: Family;

@@ -1,5 +1,5 @@
-import { Symptom } from './evidence';
 import { isTeam } from './access-checks';
+import { Symptom } from './evidence';
 import { Survey } from './survey';
 import { count, groupBy, someOf } from '../../fleet/collections';
 import { runnerFinalizersOf } from '../../fleet/finalizers';
@@ -7,11 +7,11 @@ import * as kinds from '../../fleet/kinds';
 import { conditionOf, isA, isTerminating, KubeObject, secondsSince, target, titleOf } from '../../fleet/objects';
 import { isRegistered } from '../../fleet/scale-sets';
 import { LabelSelector } from '../../k8s';
+import { Finding } from '../../rules/finding';
 import { missesOwnRunners } from '../../rules/fleet/pods';
 import { selects } from '../../upstream';
 import { GARO_POOL_LABEL } from '../../upstream/garo';
 import { VERSION_LABEL } from '../../upstream/scale-set';
-import { Finding } from '../../rules/finding';
 
 const SECONDS_TO_REGISTER = 60;
 

@@ -13,8 +13,9 @@ import { deletesPool, has, VALUES_HASH_ANNOTATION, VERSION_LABEL } from '../../u
 export function obstacleOf(survey: Survey, pool: KubeObject): string | undefined {
   if (isTerminating(pool)) return 'it is being deleted';
   const { namespace } = pool.metadata;
-  if (survey.fleet.sees(kinds.DEPLOYMENT) && !survey.fleet.watchersOf(pool).some(isReady))
+  if (survey.fleet.sees(kinds.DEPLOYMENT) && !survey.fleet.watchersOf(pool).some(isReady)) {
     return 'no ready controller watches it';
+  }
   if (isA(pool, kinds.GARO_POOL) && garoErrorOf(pool)) return "the operator's last attempt failed";
   const isScaleSet = isA(pool, kinds.SCALE_SET);
   const obstacle = isScaleSet ? scaleSetObstacle(survey, pool) : undefined;

@@ -1,7 +1,7 @@
 import { Symptom } from './evidence';
 import { troubleOf } from './pod-checks';
-import { hasEnded, isRunning, setNamedBy } from './runners';
 import { Recheck, SECONDS_TO_MAKE_POD } from './recheck';
+import { hasEnded, isRunning, setNamedBy } from './runners';
 import { Survey } from './survey';
 import { count, groupBy, someOf } from '../../fleet/collections';
 import { EPHEMERAL_RUNNER, LISTENER } from '../../fleet/kinds';

@@ -4,8 +4,8 @@ import { LISTENER, SCALE_SET } from '../../fleet/kinds';
 import { isTerminating, KubeObject, target, titleOf } from '../../fleet/objects';
 import { runnerGroupOf } from '../../fleet/scale-sets';
 import { scopeOf } from '../../fleet/scope';
-import { REGISTERED, SCOPE_LABELS } from '../../upstream/scale-set';
 import { Finding } from '../../rules/finding';
+import { REGISTERED, SCOPE_LABELS } from '../../upstream/scale-set';
 
 /** What an edit of `github` or `runnerGroup` leaves behind. */
 export function* checkEditedScaleSets(survey: Survey): Generator<Finding> {

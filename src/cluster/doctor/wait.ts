@@ -5,8 +5,8 @@ import { Survey } from './survey';
 import { count, groupBy, someOf } from '../../fleet/collections';
 import { isPool } from '../../fleet/kinds';
 import { identityOf, KubeObject, titleOf } from '../../fleet/objects';
-import { Cluster, Log, Timeout, unlessForbidden } from '../client/cluster';
 import { Finding } from '../../rules/finding';
+import { Cluster, Log, Timeout, unlessForbidden } from '../client/cluster';
 
 const SECONDS_TO_LAST = 5;
 const MOST_NAMESPACES_EXPLAINED = 5;

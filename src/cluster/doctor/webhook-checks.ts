@@ -5,8 +5,8 @@ import { groupBy, unique } from '../../fleet/collections';
 import { valuesOf } from '../../fleet/credentials';
 import { CERTIFICATE, DEPLOYMENT, ENDPOINT_SLICE, SECRET, WEBHOOK_CONFIGURATIONS } from '../../fleet/kinds';
 import { conditionOf, identityOf, KubeObject, reference, target, titleOf, titlesOf } from '../../fleet/objects';
-import { CERTIFICATE_FOLDER } from '../../upstream/legacy';
 import { Finding } from '../../rules/finding';
+import { CERTIFICATE_FOLDER } from '../../upstream/legacy';
 
 const INJECT_ANNOTATION = 'cert-manager.io/inject-ca-from';
 const REFUSED = 'so the API server refuses every legacy pool and runner';

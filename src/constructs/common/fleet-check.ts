@@ -43,8 +43,9 @@ export function sharesCluster(pool: ApiObject, controller: Chart): void {
 function errorsOf(object: ApiObject): string[] {
   const { root } = object.node;
   // The user may have mended the app since, in a way that nothing here sees.
-  if (RESULTS.get(root)?.given.has(object) || !RESULTS.has(root))
+  if (RESULTS.get(root)?.given.has(object) || !RESULTS.has(root)) {
     RESULTS.set(root, { errors: checkApp(root), given: new Set() });
+  }
   const { errors, given } = RESULTS.get(root)!;
   if (errors.has(object)) given.add(object);
   return errors.get(object) ?? [];

@@ -14,15 +14,15 @@ import {
 import { Construct, IConstruct, IDependable } from 'constructs';
 import { refuse, validate } from './checks';
 import { claim } from './claims';
+import { fleetChanged, joinFleet, sharesCluster } from './fleet-check';
 import { sortedCopy } from './plain';
 import { checkWritable } from './writable';
 import { ANNOTATION_LIMIT, appliedSize } from '../../crd-gen/measure';
+import { KubeObject } from '../../fleet/objects';
 import { checkMetadata, checkText, DNS_LABEL } from '../../rules/formats';
 import { Report, show, within } from '../../rules/problem';
 import { checkServiceAnnotations } from '../../rules/service-rules';
 import { holdsToken } from '../../rules/tokens';
-import { fleetChanged, joinFleet, sharesCluster } from './fleet-check';
-import { KubeObject } from '../../fleet/objects';
 
 const BUILT_IN_RESOLVERS = [LazyResolver, ImplicitTokenResolver, NumberStringUnionResolver];
 const CLUSTER_SCOPED =

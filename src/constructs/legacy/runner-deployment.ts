@@ -5,6 +5,7 @@ import { PoolParts } from './pool-parts';
 import { RunnerDeploymentProps } from './pool-props';
 import * as legacy from '../../apis/legacy';
 import { DEFINITIONS } from '../../crds';
+import { SHORTHANDS } from '../../fleet/pods/legacy';
 import * as k8s from '../../k8s';
 import { keysSet } from '../../rules/formats';
 import { hasDockerSidecar } from '../../rules/legacy';
@@ -13,7 +14,6 @@ import { JobAccess } from '../common/job-access';
 import { withoutUnset } from '../common/merge';
 import { unlessEmpty } from '../common/plain';
 import { RunnerPoolBase } from '../common/runner-pool';
-import { SHORTHANDS } from '../../fleet/pods/legacy';
 
 const KIND: PoolKind<RunnerDeploymentProps> = {
   kind: 'RunnerDeployment',

@@ -1,10 +1,10 @@
 import { PoolParts } from './pool-parts';
 import { LegacyPoolProps } from './pool-props';
 import { RUNNER_DEFAULTS } from './start-checks';
+import { completeLegacyPod } from '../../fleet/pods/legacy';
 import { Emitter } from '../common/emitter';
 import { JobPods } from '../common/job-access';
 import { addSpareCapacity } from '../common/spare-capacity';
-import { completeLegacyPod } from '../../fleet/pods/legacy';
 
 export function addPlaceholders(emitter: Emitter, props: LegacyPoolProps, parts: PoolParts, pods: JobPods): void {
   const { template, config, replicas } = parts;

@@ -1,13 +1,13 @@
 import { Construct, IConstruct } from 'constructs';
 import { PoolParts } from './pool-parts';
 import { LegacyPoolProps } from './pool-props';
+import { completeLegacyPod, DefaultImages } from '../../fleet/pods/legacy';
 import { within } from '../../rules/problem';
 import { checkAppScope, checkDaemonInRunner, checkWebhookRivals, WebhookPool, webhookScopeOf } from '../../rules/start';
 import { recordsOf } from '../common/claims';
 import { checkDrain } from '../common/drain';
 import { asProps } from '../common/pool-setup';
 import { checkTemplateStarts, isApp, validateOrWarn } from '../common/start-checks';
-import { completeLegacyPod, DefaultImages } from '../../fleet/pods/legacy';
 
 /** What pools take from a controller of the same app. */
 export interface RunnerDefaults {

@@ -2,6 +2,7 @@ import { reportAssumedPlatform } from './platform';
 import { scalingOf } from './scaling';
 import { CheckedObject } from '../../check/checked';
 import { DEFINITIONS } from '../../crds';
+import { SHORTHANDS } from '../../fleet/pods/legacy';
 import * as k8s from '../../k8s';
 import { GitHubTarget, splitLabels } from '../../rules/github';
 import { hasDockerSidecar } from '../../rules/legacy';
@@ -16,7 +17,6 @@ import { ifChanged, Pod, podProps, withContainer } from '../common/pod';
 import { TrackedValues } from '../common/tracked-values';
 import { Call, Declaration } from '../program/expression';
 import { withTypedPlacement } from '../shorten/placement';
-import { SHORTHANDS } from '../../fleet/pods/legacy';
 
 const STATEFUL_KEYS = [
   ...['volumeClaimTemplates', 'persistentVolumeClaimRetentionPolicy', 'podManagementPolicy', 'updateStrategy'],

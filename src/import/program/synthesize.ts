@@ -8,8 +8,8 @@ import * as garo from '../../constructs/garo';
 import * as legacy from '../../constructs/legacy';
 import * as scaleSet from '../../constructs/scale-set';
 import { isMapping } from '../../manifests';
-import { ValidationError } from '../../rules/problem';
 import { FindingWith } from '../../rules/finding';
+import { ValidationError } from '../../rules/problem';
 
 const LIBRARY: Record<string, any> = { ...common, ...garo, ...legacy, ...scaleSet };
 

@@ -1,14 +1,14 @@
-import { checkAutoscalers, checkMinimums } from './scaling';
+import { checkSharedBuildCaches } from './caches';
 import { checkControllerRights } from './controller-rights';
 import { checkWatchers } from './controllers';
 import { checkHookRights } from './hook-rights';
 import { checkGaroCredentials, checkIssuers, checkNeeds } from './needs';
 import { checkPodLevels, checkSelectors, checkTemplates } from './pods';
 import { checkSharedScaleSets } from './scale-sets';
+import { checkAutoscalers, checkMinimums } from './scaling';
 import { checkDeletionRights, checkVersions } from './versions';
 import { Fleet } from '../../fleet/fleet';
 import { Finding, KubectlLine } from '../finding';
-import { checkSharedBuildCaches } from './caches';
 
 /** It judges from the objects alone, never from the time or from pods, and is silent on what is out of sight. */
 export type FleetRule = (fleet: Fleet, kubectl: KubectlLine) => Iterable<Finding>;

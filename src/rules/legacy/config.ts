@@ -1,10 +1,10 @@
 import { hasDockerSidecar } from './objects';
 import * as legacy from '../../apis/legacy';
+import { hasRunnerVolume } from '../../fleet/pods/legacy';
 import { checkStorage } from '../claim-rules';
 import { checkExactlyOne, checkText, HTTP_URL, OBJECT_NAME } from '../formats';
 import { checkRunnerLabels } from '../github';
 import { Report, show, within } from '../problem';
-import { hasRunnerVolume } from '../../fleet/pods/legacy';
 
 export const NO_SIDECAR = 'has no effect, because this pool has no Docker sidecar';
 

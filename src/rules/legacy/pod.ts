@@ -1,10 +1,10 @@
 import { hasDockerSidecar } from './objects';
 import { StatedPod } from './stated-pod';
 import * as legacy from '../../apis/legacy';
+import { completeLegacyPod, controllerVolumes } from '../../fleet/pods/legacy';
 import * as k8s from '../../k8s';
 import { KUBERNETES_RULES } from '../kubernetes-rules';
 import { elementAt, Report, show, within } from '../problem';
-import { completeLegacyPod, controllerVolumes } from '../../fleet/pods/legacy';
 
 /** The controller appends these to the runner's environment, where the last of a name wins. */
 const OVERRIDDEN = {

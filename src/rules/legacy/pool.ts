@@ -4,6 +4,7 @@ import { checkLegacyPod, checkOverwritten } from './pod';
 import { checkSelector } from './selector';
 import { statedPodOfRunner, statedPodOfSet } from './stated-pod';
 import * as legacy from '../../apis/legacy';
+import { SHORTHANDS } from '../../fleet/pods/legacy';
 import * as k8s from '../../k8s';
 import { KUBERNETES_MINOR, NAME_LIMIT } from '../../upstream/legacy';
 import { checkWholeClaim } from '../claim-rules';
@@ -12,7 +13,6 @@ import { KUBERNETES_RULES } from '../kubernetes-rules';
 import { checkFieldsKnownIn } from '../newer-fields';
 import { Report, show, within } from '../problem';
 import { Rule } from '../schema';
-import { SHORTHANDS } from '../../fleet/pods/legacy';
 
 /** For `checkValue` on legacy objects: their pods are incomplete, so `checkLegacyPool` judges them as completed. */
 export const LEGACY_RULES: Record<string, Rule> = {

@@ -6,8 +6,8 @@ import { InputError } from '../../manifests';
 import { noManifestsIn } from '../../manifests/read';
 import { getOrAdd } from '../../manifests/values';
 import { entriesOf, Entry, isFile, isFolder, isProjectFolder, walk } from '../../manifests/walk';
-import { atLine } from '../findings';
 import { PlacedFinding } from '../../rules/finding';
+import { atLine } from '../findings';
 
 const isSearched = (name: string): boolean => !['prose', 'other'].includes(typeOf(name));
 const isEntered = (name: string): boolean => name === '.github' || isProjectFolder(name);

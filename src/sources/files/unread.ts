@@ -6,11 +6,11 @@ import { InputError, isKubernetesObject } from '../../manifests';
 import { TemplateError } from '../../manifests/document';
 import { MANIFEST_NAME, textOf } from '../../manifests/read';
 import { countLineFeeds } from '../../manifests/split';
+import { Wording } from '../../rules/finding';
 import { GROUPS } from '../../upstream';
 import { valueAt } from '../data';
 import { atLine } from '../findings';
 import { isChartKey } from '../helm/recognize';
-import { Wording } from '../../rules/finding';
 
 const WORKFLOWS = join('.github', 'workflows');
 const FROM_CLUSTER = 'helm get values RELEASE -n NAMESPACE -o yaml';

@@ -5,6 +5,7 @@ import { AbsentLayer, isAbsent, Layer, Layers, Release, valuesOf } from './relea
 import { conditionsOf, layersUnder, subchartsIn, switchedOff, switchedOffBy, without } from './subcharts';
 import { versionsOf } from './versions';
 import { ifReadable, isMapping } from '../../manifests';
+import { PlacedFinding } from '../../rules/finding';
 import { show } from '../../rules/problem';
 import { chartNamed } from '../charts';
 import { Chart } from '../charts/chart';
@@ -14,9 +15,8 @@ import { valueAt } from '../data';
 import { InputFile } from '../files/input-file';
 import { Repository } from '../files/repository';
 import { Reporter } from '../findings';
-import { noEffect } from '../wordings';
 import { partOf } from '../source';
-import { PlacedFinding } from '../../rules/finding';
+import { noEffect } from '../wordings';
 
 /** A chart that a tool installs. It may be ours, wrap ours, or have nothing to do with runners. */
 export interface Installation extends Omit<Release, 'chart' | 'layers'> {

@@ -2,12 +2,12 @@ import { Dependency } from './local-charts';
 import { recognizedChart } from './recognize';
 import { isAbsent, Layers } from './release';
 import { isMapping, Mapping } from '../../manifests';
+import { Wording } from '../../rules/finding';
 import { show } from '../../rules/problem';
 import { chartNamed } from '../charts';
 import { Chart } from '../charts/chart';
 import { valueAt } from '../data';
 import { itemsOf, partOf, textAt } from '../source';
-import { Wording } from '../../rules/finding';
 
 /** What a parent's layers pass to a subchart. `enabled` is there for the parent's condition. */
 export function layersUnder(key: string, layers: Layers): Layers {

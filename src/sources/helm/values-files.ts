@@ -2,10 +2,10 @@ import { possibleCharts, recognizedChart } from './recognize';
 import { Layer, Release, valuesOf } from './release';
 import { Mapping } from '../../manifests';
 import { groupBy } from '../../manifests/values';
+import { PlacedFinding } from '../../rules/finding';
 import { Chart } from '../charts/chart';
 import { SCALE_SET } from '../charts/scale-set';
 import { Reporter } from '../findings';
-import { PlacedFinding } from '../../rules/finding';
 
 export interface ValuesOptions {
   /** The chart of values that do not name theirs. */

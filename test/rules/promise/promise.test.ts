@@ -4,11 +4,11 @@ import { REFUSED, REPEATED_KEYS, TAKEN, TIME_ZONES } from './examples';
 import { anyCase, Case } from './generate';
 import { Judge } from './judge';
 import { SUBJECTS, synthesise } from './subjects';
+import { FindingWith } from '../../../src/rules/finding';
 import { ValidationError } from '../../../src/rules/problem';
 import { TIME_ZONE } from '../../../src/rules/time-zone';
 import { useControlPlane } from '../../support/control-plane';
 import { describeWith } from '../../support/needs';
-import { FindingWith } from '../../../src/rules/finding';
 
 const { PROMISE_SEED = '1', PROMISE_CASES = '2500', PROMISE_REPORT } = process.env;
 const AT_ONCE = 4;

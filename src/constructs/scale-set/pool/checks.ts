@@ -5,6 +5,7 @@ import { givenRunner, Pool, RUNNER } from './pool';
 import { RunnerScaleSetOptions } from './props';
 import { checkSchedule } from './schedule';
 import { checkSecretAccess } from './secret-access';
+import { scaleSetKey } from '../../../fleet/scale-sets';
 import {
   checkMetadata,
   checkText,
@@ -31,7 +32,6 @@ import { checkSameCluster, clusterOf } from '../../common/cluster-chart';
 import { checkIsolation } from '../../common/network-needs';
 import { checkPodProps } from '../../common/pod-props';
 import { asProps, checkWindows } from '../../common/pool-setup';
-import { scaleSetKey } from '../../../fleet/scale-sets';
 
 /** What can be said of a pool's own settings, or of a controller's defaults, before they are laid over each other. */
 export function checkOptions(options: RunnerScaleSetOptions, version: string, report: Report): void {
