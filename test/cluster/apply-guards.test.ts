@@ -155,7 +155,7 @@ describeWith(['cluster'], 'apply and delete', () => {
         runnerDeployment(
           'good-legacy',
           'base',
-          template({ dockerEnabled: false, volumeMounts: [{ name: 'work', mountPath: '/w' }] }),
+          template({ dockerEnabled: false }),
         ),
         { ...reference(kinds.RUNNER_SET, 'set', 'base'), spec: { dockerdWithinRunnerContainer: true, template: {} } },
         garoPool('garo', 'base', {
@@ -226,6 +226,9 @@ describeWith(['cluster'], 'apply and delete', () => {
         warnings: [expect.stringContaining('A quota has no room')],
       });
 
+      const writing = ['--verb=get,create', '--resource=githubactionrunners,secrets', '-n', 'base'];
+      cluster.kubectl(['create', 'role', 'pools', ...writing]);
+      cluster.kubectl(['create', 'rolebinding', 'pools', '--role=pools', '--serviceaccount=default:default', '-n', 'base']);
       const { status } = await api.post(reference(kinds.SERVICE_ACCOUNT, 'default', 'default'), 'token', { spec: {} });
       expect(await verdictOn(pools, cluster.kubeconfigFor(status.token))).toEqual({
         problems: [],

@@ -1,7 +1,7 @@
 import { Api } from './support/api';
 import {
   createAll,
-  helmScaleSet,
+  helmScopedPool,
   helmScopedController,
   namespaceWithAccount,
   read,
@@ -28,7 +28,7 @@ describeWith(['cluster', 'shared'], 'apply', () => {
 
   /** A controller with two pools, in the worst order. */
   const fleet = (namespace: string, version?: string) => [
-    ...['a', 'b'].flatMap((name) => helmScaleSet(name, namespace, version).reverse()),
+    ...['a', 'b'].flatMap((name) => helmScopedPool(name, namespace, version).reverse()),
     ...helmScopedController(namespace, version).reverse(),
     reference(kinds.NAMESPACE, namespace),
   ];
@@ -161,12 +161,12 @@ describeWith(['cluster', 'shared'], 'apply', () => {
 
     test('is refused while the controller watches an old pool that is not in the folder', async () => {
       await install('shared', '0.13.1');
-      await createAll(api, helmScaleSet('theirs', 'shared', '0.13.1'));
+      await createAll(api, helmScopedPool('theirs', 'shared', '0.13.1'));
       expect(await refusal(fleet('shared'))).toContain('would delete AutoscalingRunnerSet shared/theirs, at 0.13.1.');
     });
 
     test('a pool ahead of its controller is refused, unless the controller is stopped', async () => {
-      const theirs = helmScaleSet('theirs', 'shared');
+      const theirs = helmScopedPool('theirs', 'shared');
       expect(await refusal(theirs)).toContain(
         'At 0.13.1 it would delete AutoscalingRunnerSet shared/theirs',
       );

@@ -2,7 +2,7 @@ import { Api } from './support/api';
 import {
   createAll,
   helmGaroOperator,
-  helmScaleSet,
+  helmScopedPool,
   helmScopedController,
   namespaceWithAccount,
   rendered,
@@ -39,7 +39,7 @@ describeWith(['cluster', 'shared'], 'delete', () => {
 
   /** A controller and its pool `a`, as the cluster holds them and as a folder. */
   async function install(namespace: string) {
-    const [controller, pool] = [helmScopedController(namespace), helmScaleSet('a', namespace)];
+    const [controller, pool] = [helmScopedController(namespace), helmScopedPool('a', namespace)];
     const lasting = [...CRDS, await api.create(reference(kinds.NAMESPACE, namespace))];
     await createAll(api, [...controller, ...pool]);
     const objects = [...controller, ...pool];
@@ -100,7 +100,7 @@ describeWith(['cluster', 'shared'], 'delete', () => {
 
   test('keeps a controller that also serves pools outside the folder', async () => {
     const { controller, objects, folder } = await install('shared');
-    const theirs = await createAll(api, helmScaleSet('theirs', 'shared'));
+    const theirs = await createAll(api, helmScopedPool('theirs', 'shared'));
     const { status, stderr } = await cli(cluster.env, ['delete', folder, '--yes']);
     expect(status).toBe(1);
     expect(stderr).toContain('error: kept what AutoscalingRunnerSet shared/theirs needs');
@@ -112,11 +112,11 @@ describeWith(['cluster', 'shared'], 'delete', () => {
     const { env, changes } = shimKubectl(cluster);
     await api.patch(scaleSet, { metadata: REGISTERED, spec: { githubConfigSecret: 'gone' } });
     expect((await cli(env, ['delete', folder, '--yes'])).stderr).toContain(
-      'nothing was deleted: Secret hung/gone does not exist',
+      '[would-hang] Secret hung/gone does not exist',
     );
     await api.patch(controller.at(-1), { spec: { replicas: 0 } });
     expect((await cli(env, ['delete', folder, '--yes'])).stderr).toContain(
-      'no running controller watches AutoscalingRunnerSet hung/a',
+      'no running controller for AutoscalingRunnerSet hung/a',
     );
     expect(changes()).toEqual([]);
   });

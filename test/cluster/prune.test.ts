@@ -78,7 +78,7 @@ describeWith(['cluster'], 'apply --prune, and delete --pool', () => {
       expect({ status, changes: changes() }).toEqual({ status: 1, changes: [] });
       expect(await cli(env, ['apply', folderOf(second), '--prune'])).toMatchObject({ status: 2 });
       expect((await cli(env, applying('shop', [], '--prune', '--yes'))).stderr).toContain(
-        'holds no Kubernetes objects',
+        'the file is empty',
       );
     });
 

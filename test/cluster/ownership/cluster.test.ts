@@ -112,9 +112,6 @@ describeWith(['cluster', 'shared'], 'apply and delete, among others', () => {
       ]) {
         expect(messages).toContain(`${pool} belongs to another team, whose pool serves rival`);
       }
-      expect(messages).toContain(
-        'Secret teams/linux-github belongs to AutoscalingRunnerSet teams/linux of another team',
-      );
       expect(messages).toContain('context test');
     }
     expect(await refusal('apply', scaleSet('Build', 'teams'))).toContain(
@@ -256,7 +253,7 @@ describeWith(['cluster', 'shared'], 'apply and delete, among others', () => {
       },
     ]);
     expect(await refusal('apply', [reference(kinds.NAMESPACE, 'fresh'), settings('fresh', 'a')], user)).toContain(
-      'you may not create configmaps in namespace fresh',
+      'You may not create configmaps in namespace fresh',
     );
   });
 

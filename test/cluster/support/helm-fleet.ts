@@ -94,6 +94,12 @@ export function helmScaleSet(name: string, namespace: string, version = '0.14.2'
   );
 }
 
+/** A pool that gives its rights to the account of `helmScopedController`. */
+export function helmScopedPool(name: string, namespace: string, version?: string) {
+  const subjects = [{ kind: 'ServiceAccount', name: 'existing-controller', namespace }];
+  return helmScaleSet(name, namespace, version).map((object) => (object.subjects ? { ...object, subjects } : object));
+}
+
 /** The output of the controller's chart. Its Deployment, `arc-scoped`, runs in the one namespace that it watches. */
 export function helmScopedController(namespace: string, version = '0.14.2') {
   const objects = rendered('gha-runner-scale-set-controller', 'single-namespace', namespace);
