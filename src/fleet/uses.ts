@@ -78,8 +78,12 @@ export function reliedOn(
     const successors = making.filter((maker) => !isCandidate.has(identityOf(maker)));
     return [
       ...sourcesOf(object),
-      ...(kinds.isPool(object) ? fleet.podsOf(object).flatMap((pod) => [...namedIn(pod.spec, pod.namespace), ...cachesOf(pod)]) : []),
-      ...(isCache(object) ? [kinds.SERVICE, kinds.NETWORK_POLICY].map((kind) => ({ ...object, ...kind })).map(referenceTo) : []),
+      ...(kinds.isPool(object)
+        ? fleet.podsOf(object).flatMap((pod) => [...namedIn(pod.spec, pod.namespace), ...cachesOf(pod)])
+        : []),
+      ...(isCache(object)
+        ? [kinds.SERVICE, kinds.NETWORK_POLICY].map((kind) => ({ ...object, ...kind })).map(referenceTo)
+        : []),
       ...(successors.length ? successors : making),
       ...(isA(object, ...SECRET_MAKERS) ? providerNeedOf(object).map(({ needed }) => needed) : []),
       // A binding that goes while its account stays is a right taken away on purpose.

@@ -18,16 +18,18 @@ export function redact(message: string, hiddenInputs: readonly HiddenInput[]): s
 
   const fragments = new Set<string>();
   for (const piece of pieces) {
-    for (let at = 0; at + SHORTEST_HIDDEN_RUN <= piece.length; at++)
+    for (let at = 0; at + SHORTEST_HIDDEN_RUN <= piece.length; at++) {
       fragments.add(piece.slice(at, at + SHORTEST_HIDDEN_RUN));
+    }
   }
   const shortPieces = new Set(pieces.filter((piece) => piece && piece.length < SHORTEST_HIDDEN_RUN));
   const isInWord = (at: number): boolean => WORD.test(message.charAt(at));
 
   const isHidden = new Array<boolean>(message.length).fill(false);
   for (let at = 0; at < message.length; at++) {
-    if (fragments.has(message.slice(at, at + SHORTEST_HIDDEN_RUN).toLowerCase()))
+    if (fragments.has(message.slice(at, at + SHORTEST_HIDDEN_RUN).toLowerCase())) {
       isHidden.fill(true, at, at + SHORTEST_HIDDEN_RUN);
+    }
     for (let end = at + 1; end < at + SHORTEST_HIDDEN_RUN && !isInWord(at - 1); end++) {
       if (shortPieces.has(message.slice(at, end).toLowerCase()) && !isInWord(end)) isHidden.fill(true, at, end);
     }

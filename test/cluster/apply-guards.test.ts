@@ -80,7 +80,9 @@ describeWith(['cluster'], 'apply and delete', () => {
 
     test('otherwise takes the right away, stops nothing, and lets other pools wait', async () => {
       const { stderr } = await apply(at('0.14.2', 'ours').all);
-      expect(stderr).toMatch(/warning: \[version-waiting\] .* up\/theirs: [^]*may not delete pools\n.*Apply the controllers/);
+      expect(stderr).toMatch(
+        /warning: \[version-waiting\] .* up\/theirs: [^]*may not delete pools\n.*Apply the controllers/,
+      );
       expect(stderr).not.toContain('Stop');
     });
 
@@ -152,11 +154,7 @@ describeWith(['cluster'], 'apply and delete', () => {
           hooks: { containerMode: ContainerMode.kubernetes({ jobPod: template({ runtimeClassName: 'gvisor' }) }) },
         }).pools,
         runnerDeployment('legacy', 'base'),
-        runnerDeployment(
-          'good-legacy',
-          'base',
-          template({ dockerEnabled: false }),
-        ),
+        runnerDeployment('good-legacy', 'base', template({ dockerEnabled: false })),
         { ...reference(kinds.RUNNER_SET, 'set', 'base'), spec: { dockerdWithinRunnerContainer: true, template: {} } },
         garoPool('garo', 'base', {
           podTemplateSpec: { spec: { hostPID: true, containers: [{ name: 'runner', image: 'a' }] } },
@@ -212,7 +210,10 @@ describeWith(['cluster'], 'apply and delete', () => {
     test('in a new namespace, that policy is met once the namespace is there, and before any pool is', async () => {
       const { all } = fleet('later', { a: { image: 'i-277' } });
       const { status, stderr } = await cli(cluster.env, ['apply', folderOf(all)]);
-      expect({ status, stderr }).toEqual({ status: 1, stderr: expect.stringMatching(/no pool was applied[^]*not that image/) });
+      expect({ status, stderr }).toEqual({
+        status: 1,
+        stderr: expect.stringMatching(/no pool was applied[^]*not that image/),
+      });
       expect(await api.list(kinds.SCALE_SET, 'later')).toEqual([]);
     });
 
@@ -228,7 +229,15 @@ describeWith(['cluster'], 'apply and delete', () => {
 
       const writing = ['--verb=get,create', '--resource=githubactionrunners,secrets', '-n', 'base'];
       cluster.kubectl(['create', 'role', 'pools', ...writing]);
-      cluster.kubectl(['create', 'rolebinding', 'pools', '--role=pools', '--serviceaccount=default:default', '-n', 'base']);
+      cluster.kubectl([
+        'create',
+        'rolebinding',
+        'pools',
+        '--role=pools',
+        '--serviceaccount=default:default',
+        '-n',
+        'base',
+      ]);
       const { status } = await api.post(reference(kinds.SERVICE_ACCOUNT, 'default', 'default'), 'token', { spec: {} });
       expect(await verdictOn(pools, cluster.kubeconfigFor(status.token))).toEqual({
         problems: [],

@@ -167,9 +167,7 @@ describeWith(['cluster', 'shared'], 'apply', () => {
 
     test('a pool ahead of its controller is refused, unless the controller is stopped', async () => {
       const theirs = helmScopedPool('theirs', 'shared');
-      expect(await refusal(theirs)).toContain(
-        'At 0.13.1 it would delete AutoscalingRunnerSet shared/theirs',
-      );
+      expect(await refusal(theirs)).toContain('At 0.13.1 it would delete AutoscalingRunnerSet shared/theirs');
       await api.patch(await controllerIn('shared'), { spec: { replicas: 0 } });
       expect((await succeed(cluster.env, ['apply', folderOf(theirs)])).stderr).toContain(
         'It is stopped; upgrade it before you start it.',

@@ -44,7 +44,7 @@ describeWith(['cluster', 'shared'], 'credentials from a secret manager', () => {
     await cluster.waitForCrds();
     expect(await apply()).toMatchObject({
       status: 1,
-      stderr: expect.stringContaining('SecretStore ci/vault does not exist'),
+      stderr: expect.stringContaining('[store-missing] SecretStore ci/vault'),
     });
     cluster.apply([source]);
     expect(await codes()).toEqual(['store-missing']);

@@ -48,7 +48,9 @@ describeWith(['cluster'], 'apply --prune, and delete --pool', () => {
     const lasting = [openCrd(kinds.RUNNER_SET), reference(kinds.NAMESPACE, 'spare')];
     const first = scaleSets({ gone: {}, office: { minRunnersSchedule: officeHours(['Mon'], ['Sat']) } });
     const second = scaleSets({ office: { minRunnersSchedule: officeHours(['Mon']) } });
-    const [dropped, windows] = [false, true].map((isJob) => without(first, second).filter(({ kind }) => (kind === 'CronJob') === isJob));
+    const [dropped, windows] = [false, true].map((isJob) =>
+      without(first, second).filter(({ kind }) => (kind === 'CronJob') === isJob),
+    );
 
     test('the marks change no label or spec, and kubectl sees no drift', async () => {
       await apply('shop', [...lasting, ...first]);
@@ -77,9 +79,7 @@ describeWith(['cluster'], 'apply --prune, and delete --pool', () => {
       expect(stderr).toMatch(/delete these from context test\? .*\nerror: nothing was changed/);
       expect({ status, changes: changes() }).toEqual({ status: 1, changes: [] });
       expect(await cli(env, ['apply', folderOf(second), '--prune'])).toMatchObject({ status: 2 });
-      expect((await cli(env, applying('shop', [], '--prune', '--yes'))).stderr).toContain(
-        'the file is empty',
-      );
+      expect((await cli(env, applying('shop', [], '--prune', '--yes'))).stderr).toContain('the file is empty');
     });
 
     test("a pool's objects outlast its jobs; run again, it ends", async () => {
@@ -167,7 +167,9 @@ describeWith(['cluster'], 'apply --prune, and delete --pool', () => {
       working.busy = true;
 
       const args = applying('garo', second, '--prune', '--yes');
-      expect((await cli(env, [...args, '--timeout=1s'])).stderr).toContain('waiting for the operator to unregister the runners');
+      expect((await cli(env, [...args, '--timeout=1s'])).stderr).toContain(
+        'waiting for the operator to unregister the runners',
+      );
       expect(await existing([pool, ...pods])).toEqual(titles([pool, pods[1]]));
       working.busy = false;
       await succeed(env, args);

@@ -4,12 +4,12 @@ import fc from 'fast-check';
 import { APP_KEY } from './support/certificates';
 import { secret } from './support/objects';
 import { GaroOperator, GitHubAuth } from '../../src';
-import { shellLine } from '../../src/rules/shell';
 import { explainFailure } from '../../src/cluster/client/refusals';
 import { Schema } from '../../src/crd-gen/schema';
 import { controllersAmong, versionOfImage } from '../../src/fleet/controllers';
 import { needsOf } from '../../src/fleet/needs';
 import { prunedFields } from '../../src/rules/change/crds';
+import { shellLine } from '../../src/rules/shell';
 import { deletesPool } from '../../src/upstream/scale-set';
 
 test.each([

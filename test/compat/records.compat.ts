@@ -27,13 +27,21 @@ describeWith(['cluster'], `a record that ${WRITER} wrote`, () => {
   });
 
   test.each(['apply', 'kubectl'])('prunes what %s had installed', async (name) => {
-    const [all, rest] = [{ stays: {}, goes: {} }, { stays: {} }].map((pools) => scaleSets(pools, { guards: false }, name));
+    const [all, rest] = [{ stays: {}, goes: {} }, { stays: {} }].map((pools) =>
+      scaleSets(pools, { guards: false }, name),
+    );
     if (name === 'kubectl') {
       cluster.apply(all);
       // Managed fields count in seconds, and an apply in the second of the mark counts as the later one.
       await new Promise((resolve) => setTimeout(resolve, 1000));
     }
-    const command = [join(release, 'bin', 'actions-runners.js'), 'apply', withManifests(scratch(), all), '--name', name];
+    const command = [
+      join(release, 'bin', 'actions-runners.js'),
+      'apply',
+      withManifests(scratch(), all),
+      '--name',
+      name,
+    ];
     expect(spawnSync(process.execPath, command, { env: cluster.env, encoding: 'utf8' })).toMatchObject({ status: 0 });
 
     await succeed(cluster.env, ['apply', withManifests(scratch(), rest), '--name', name, '--prune', '--yes']);

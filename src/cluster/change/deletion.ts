@@ -87,9 +87,6 @@ async function workOut(
       ...(await missingRights(cluster, await accessToRemove(cluster, deleted))),
     ],
   );
-  const steps = [
-    ...removalSteps(cluster, deleted, options),
-    ...forgetting(cluster, deleted),
-  ];
+  const steps = [...removalSteps(cluster, deleted, options), ...forgetting(cluster, deleted)];
   return { deleted, kept, findings: accepting(options, findings), steps };
 }

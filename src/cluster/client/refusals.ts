@@ -68,7 +68,8 @@ function reasonOf(message: string): Reason {
 }
 
 const LOG_LINE = /^[IWEF]\d{4} |^Warning: /;
-const ANSWER = /^Error from server|^The \S+ ".*" is invalid|^The request is invalid|resource mapping not found|^error: Operation cannot be fulfilled/;
+const ANSWER =
+  /^Error from server|^The \S+ ".*" is invalid|^The request is invalid|resource mapping not found|^error: Operation cannot be fulfilled/;
 const UNREACHABLE = /Unable to connect to the server|connection to the server .* was refused|dial tcp|TLS handshake/;
 const NOT_LOGGED_IN = /must be logged in|\(Unauthorized\)|provide credentials/;
 const STARTS_MESSAGE = /\n(?=Error from server|The \S+ ".*" is invalid|error: |resource mapping not found)/;

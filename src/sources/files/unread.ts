@@ -42,8 +42,9 @@ export function reportUnread(repository: Repository): void {
         const { line, reason } = file.failure;
         const warn = (loss: string): void =>
           repository.refuse(new InputError(file.name, line, `${reason}; ${loss}`), 'warning');
-        if (file.type === 'yaml' && dirname(resolve(file.path)).endsWith(WORKFLOWS)) warn('its jobs are not checked');
-        else if (deploysAny(file, repository, (runnerPaths ??= pathsToRunners(repository)))) {
+        if (file.type === 'yaml' && dirname(resolve(file.path)).endsWith(WORKFLOWS)) {
+          warn('its jobs are not checked');
+        } else if (deploysAny(file, repository, (runnerPaths ??= pathsToRunners(repository)))) {
           warn('any runners that it deploys are read without it');
         }
       }

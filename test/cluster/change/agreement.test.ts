@@ -1,5 +1,12 @@
 import { App, Chart } from 'cdk8s';
-import { ContainerMode, GitHubAuth, GitHubScope, RunnerScaleSet, RunnerScaling, ScaleSetController } from '../../../src';
+import {
+  ContainerMode,
+  GitHubAuth,
+  GitHubScope,
+  RunnerScaleSet,
+  RunnerScaling,
+  ScaleSetController,
+} from '../../../src';
 import * as kinds from '../../../src/fleet/kinds';
 import { reference } from '../../../src/fleet/objects';
 import { useControlPlane } from '../../support/control-plane';
@@ -24,7 +31,10 @@ describeWith(['cluster', 'shared'], 'plan and apply', () => {
   /** Both must refuse, for the same reasons, and change nothing. Gives the codes. */
   async function refusedBy(objects: object[], ...flags: string[]) {
     const { env, changes } = shimKubectl(cluster);
-    const [{ status, unsafe }, applied] = await Promise.all([plan(objects), cli(env, ['apply', folderOf(objects), ...flags])]);
+    const [{ status, unsafe }, applied] = await Promise.all([
+      plan(objects),
+      cli(env, ['apply', folderOf(objects), ...flags]),
+    ]);
     const codes = unsafe.map(({ code }) => code);
     expect(applied.stderr.match(/(?<=^ {2}- \[)[\w-]+/gm)).toEqual(codes);
     expect([status, applied.status, changes()]).toEqual([1, 1, []]);
@@ -32,8 +42,15 @@ describeWith(['cluster', 'shared'], 'plan and apply', () => {
   }
 
   beforeAll(async () => {
-    const open = [...kinds.POOL_KINDS, kinds.EPHEMERAL_RUNNER, kinds.AUTOSCALER, kinds.CERTIFICATE, kinds.ISSUER].map((kind) => openCrd(kind));
-    const store = openCrd({ ...kinds.ISSUER, apiVersion: 'external-secrets.io/v1', kind: 'SecretStore', plural: 'secretstores' });
+    const open = [...kinds.POOL_KINDS, kinds.EPHEMERAL_RUNNER, kinds.AUTOSCALER, kinds.CERTIFICATE, kinds.ISSUER].map(
+      (kind) => openCrd(kind),
+    );
+    const store = openCrd({
+      ...kinds.ISSUER,
+      apiVersion: 'external-secrets.io/v1',
+      kind: 'SecretStore',
+      plural: 'secretstores',
+    });
     cluster.kubectl(['create', '-f', '-'], [...open, store, ...upstreamCrds('external-secrets')]);
     await cluster.waitForCrds();
   });
@@ -51,8 +68,16 @@ describeWith(['cluster', 'shared'], 'plan and apply', () => {
     };
     const team = (serviceAccountName: string) => {
       const chart = new Chart(new App(), 'Team', { namespace: 'bound' });
-      const controller = ScaleSetController.fromAttributes(chart, 'Arc', { version: '0.14.2', namespace: 'bound', serviceAccountName });
-      new RunnerScaleSet(chart, 'A', { controller, github: GitHubScope.organization('bound'), auth: GitHubAuth.token('ghp_a') });
+      const controller = ScaleSetController.fromAttributes(chart, 'Arc', {
+        version: '0.14.2',
+        namespace: 'bound',
+        serviceAccountName,
+      });
+      new RunnerScaleSet(chart, 'A', {
+        controller,
+        github: GitHubScope.organization('bound'),
+        auth: GitHubAuth.token('ghp_a'),
+      });
       return chart.toJson();
     };
     const named = ['--name', 'bound', '--prune', '--yes'];
@@ -68,7 +93,9 @@ describeWith(['cluster', 'shared'], 'plan and apply', () => {
   });
 
   test('a change that cancels a job is refused while it runs, unless that is allowed', async () => {
-    const [hooks, plain] = [{ containerMode: ContainerMode.kubernetes() }, {}].map((a) => scaleSets({ a }, { namespace: 'home' }, 'busy'));
+    const [hooks, plain] = [{ containerMode: ContainerMode.kubernetes() }, {}].map((a) =>
+      scaleSets({ a }, { namespace: 'home' }, 'busy'),
+    );
     cluster.apply(hooks);
     const runner = reference(kinds.EPHEMERAL_RUNNER, 'a-1', 'busy');
     await api.create({ ...runner, metadata: { ...runner.metadata, labels: hooks.find(kinds.isPool).metadata.labels } });
@@ -83,7 +110,9 @@ describeWith(['cluster', 'shared'], 'plan and apply', () => {
   });
 
   test('a change that stalls a pool is refused while it has a runner', async () => {
-    const [first, second] = ['r:1', 'r:2'].map((image) => scaleSets({ a: { image, minRunners: 1 } }, { version: '0.15.0' }, 'stall'));
+    const [first, second] = ['r:1', 'r:2'].map((image) =>
+      scaleSets({ a: { image, minRunners: 1 } }, { version: '0.15.0' }, 'stall'),
+    );
     cluster.apply(first);
     const metadata = { name: 'a-1', namespace: 'stall', labels: first.find(kinds.isPool).metadata.labels };
     await api.create({ ...reference(kinds.EPHEMERAL_RUNNER, ''), metadata });
@@ -91,17 +120,31 @@ describeWith(['cluster', 'shared'], 'plan and apply', () => {
   });
 
   test('an issuer that is not ready is refused', async () => {
-    const issuer = { ...reference(kinds.ISSUER, 'ca', 'tls'), status: { conditions: [{ type: 'Ready', status: 'False' }] } };
+    const issuer = {
+      ...reference(kinds.ISSUER, 'ca', 'tls'),
+      status: { conditions: [{ type: 'Ready', status: 'False' }] },
+    };
     cluster.apply([reference(kinds.NAMESPACE, 'tls'), issuer]);
-    const certificate = { ...reference(kinds.CERTIFICATE, 'client', 'tls'), spec: { secretName: 'client', issuerRef: { name: 'ca' } } };
+    const certificate = {
+      ...reference(kinds.CERTIFICATE, 'client', 'tls'),
+      spec: { secretName: 'client', issuerRef: { name: 'ca' } },
+    };
     const template = { spec: { volumes: [{ name: 'client', secret: { secretName: 'client' } }] } };
     expect(await refusedBy([certificate, ...scaleSets({ a: { template } }, {}, 'tls')])).toEqual(['issuer-not-ready']);
   });
 
   test("the defaults in an ExternalSecret's list are no change, but an edit by hand there is", async () => {
-    const specWith = (entry: object) => ({ data: [{ secretKey: 'a', remoteRef: { key: 'ci' } }], target: { template: { templateFrom: [entry] } } });
+    const specWith = (entry: object) => ({
+      data: [{ secretKey: 'a', remoteRef: { key: 'ci' } }],
+      target: { template: { templateFrom: [entry] } },
+    });
     const stored = async () => (await api.get(source)).spec.target.template.templateFrom;
-    const source = { apiVersion: 'external-secrets.io/v1', kind: 'ExternalSecret', metadata: { name: 'a', namespace: 'default' }, spec: specWith({ literal: 'a' }) };
+    const source = {
+      apiVersion: 'external-secrets.io/v1',
+      kind: 'ExternalSecret',
+      metadata: { name: 'a', namespace: 'default' },
+      spec: specWith({ literal: 'a' }),
+    };
     await apply([source]);
     expect(await stored()).toMatchObject([{ target: 'Data' }]);
     expect(await plan([source])).toMatchObject({ objects: [] });
@@ -125,7 +168,10 @@ describeWith(['cluster', 'shared'], 'plan and apply', () => {
       ...legacyPools({ build: { scaling } }, { guards: false }, 'stale').map(unserved),
       secret('serving', 'stale', {}),
     ];
-    const first = fleet({ minRunnersSchedule: officeHours(['Mon']), blockDrains: true, networkIsolation: {} }, RunnerScaling.auto({ maxRunners: 4, percentageBusy: {} }));
+    const first = fleet(
+      { minRunnersSchedule: officeHours(['Mon']), blockDrains: true, networkIsolation: {} },
+      RunnerScaling.auto({ maxRunners: 4, percentageBusy: {} }),
+    );
     cluster.apply(first);
     const acting = [kinds.CRON_JOB, kinds.NETWORK_POLICY, kinds.DISRUPTION_BUDGET, kinds.AUTOSCALER];
     const counts = () => Promise.all(acting.map(async (kind) => (await api.list(kind, 'stale')).length));
@@ -140,10 +186,22 @@ describeWith(['cluster', 'shared'], 'plan and apply', () => {
     const reader = reference(kinds.SERVICE_ACCOUNT, 'reader', 'default');
     const rules = [{ apiGroups: ['*'], resources: ['*'], verbs: ['get', 'list'] }];
     cluster.apply([reader, { ...reference(kinds.CLUSTER_ROLE, 'reader'), rules }]);
-    cluster.kubectl(['create', 'clusterrolebinding', 'reader', '--clusterrole=reader', '--serviceaccount=default:reader']);
-    const env = { ...cluster.env, KUBECONFIG: cluster.kubeconfigFor(cluster.kubectl(['create', 'token', 'reader']).trim()) };
+    cluster.kubectl([
+      'create',
+      'clusterrolebinding',
+      'reader',
+      '--clusterrole=reader',
+      '--serviceaccount=default:reader',
+    ]);
+    const env = {
+      ...cluster.env,
+      KUBECONFIG: cluster.kubeconfigFor(cluster.kubectl(['create', 'token', 'reader']).trim()),
+    };
     const folder = folderOf(scaleSets({ a: {} }, {}, 'read'));
-    expect(await planAgainstCluster(env, folder)).toMatchObject({ status: 0, notes: expect.arrayContaining([expect.stringContaining('You may only read')]) });
+    expect(await planAgainstCluster(env, folder)).toMatchObject({
+      status: 0,
+      notes: expect.arrayContaining([expect.stringContaining('You may only read')]),
+    });
     expect((await cli(env, ['apply', folder])).stderr).toContain('[missing-right]');
   });
 });

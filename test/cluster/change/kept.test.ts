@@ -1,6 +1,14 @@
 import { App, Chart } from 'cdk8s';
 import { edited, extrasIn, FleetState, synthesise } from './random-fleet';
-import { BuildCache, ContainerMode, GitHubAuth, GitHubScope, RegistryCache, RunnerScaleSet, ScaleSetController } from '../../../src';
+import {
+  BuildCache,
+  ContainerMode,
+  GitHubAuth,
+  GitHubScope,
+  RegistryCache,
+  RunnerScaleSet,
+  ScaleSetController,
+} from '../../../src';
 import { keptAmong } from '../../../src/cluster/change/removal/kept';
 import { Fleet } from '../../../src/fleet/fleet';
 import * as kinds from '../../../src/fleet/kinds';
@@ -31,7 +39,11 @@ test('a binding stays with an account that is kept, but goes if the account was 
   const [, account] = EXTRAS.jobPod;
   const role = reference(kinds.ROLE, 'deploy', 'ci');
   const subjects = [{ kind: 'ServiceAccount', name: 'jobs' }];
-  const binding = { ...reference(kinds.ROLE_BINDING, 'deploy', 'ci'), subjects, roleRef: { kind: 'Role', name: 'deploy' } };
+  const binding = {
+    ...reference(kinds.ROLE_BINDING, 'deploy', 'ci'),
+    subjects,
+    roleRef: { kind: 'Role', name: 'deploy' },
+  };
   const all = [...fleetWith({ jobPod: true }), role, binding];
   expect(keptOf(all, [account, role, binding])).toEqual([account, role, binding].map(titleOf));
   expect(keptOf(all, [role, binding])).toEqual([]);
@@ -61,7 +73,8 @@ describe.each([
   });
 
   test('loses its contents with a new volume, and plan says so', async () => {
-    const notes = async (props: object) => (await planOf(fleet().all, fleet(props).all)).objects.flatMap((one) => one.notes);
+    const notes = async (props: object) =>
+      (await planOf(fleet().all, fleet(props).all)).objects.flatMap((one) => one.notes);
     expect(await notes({ storageSize: '80Gi' })).toContainEqual(expect.stringContaining("drops the cache's contents"));
     expect(await notes({ image: 'cache:2' })).toEqual([]);
   });

@@ -20,7 +20,13 @@ const folderOf = (objects: object[]) => withManifests(scratch(), objects);
 describeWith(['cluster'], 'what has moved away from a name', () => {
   const cluster = useControlPlane();
   const api = new Api(cluster);
-  const applying = (name: string, objects: object[], ...flags: string[]) => ['apply', folderOf(objects), '--name', name, ...flags];
+  const applying = (name: string, objects: object[], ...flags: string[]) => [
+    'apply',
+    folderOf(objects),
+    '--name',
+    name,
+    ...flags,
+  ];
   const prune = (name: string, objects: object[]) => succeed(cluster.env, applying(name, objects, '--prune', '--yes'));
 
   /** A platform's folder with the pool `moved`, the same without it, and that pool's objects. */
@@ -28,7 +34,10 @@ describeWith(['cluster'], 'what has moved away from a name', () => {
     const [all, rest] = [{ moved: {} }, {}].map((pools) => scaleSets(pools, { guards: false }, namespace));
     const team = all.filter(({ metadata }) => metadata.name.startsWith('moved'));
     await prune(namespace, all);
-    const isWhole = async () => (await Promise.all(team.map((object) => api.get(object)))).every((live) => live && !live.metadata.deletionTimestamp);
+    const isWhole = async () =>
+      (await Promise.all(team.map((object) => api.get(object)))).every(
+        (live) => live && !live.metadata.deletionTimestamp,
+      );
     return { all, rest, team, isWhole };
   }
 
@@ -71,7 +80,10 @@ describeWith(['cluster'], 'what has moved away from a name', () => {
     cluster.apply(team);
     child.stdin.end('yes\n');
     const [[status]] = await Promise.all([once(child, 'close'), text(child.stdout)]);
-    expect({ status, messages }).toEqual({ status: 1, messages: expect.stringContaining('is now applied by someone else') });
+    expect({ status, messages }).toEqual({
+      status: 1,
+      messages: expect.stringContaining('is now applied by someone else'),
+    });
     expect(await isWhole()).toBe(true);
   });
 
@@ -79,7 +91,10 @@ describeWith(['cluster'], 'what has moved away from a name', () => {
     const { all, team, isWhole } = await install('both');
     await prune('both-team', team);
     const { status, stderr } = await cli(cluster.env, ['delete', folderOf(all), '--yes']);
-    expect({ status, stderr }).toEqual({ status: 1, stderr: expect.stringContaining('which the name both-team applies') });
+    expect({ status, stderr }).toEqual({
+      status: 1,
+      stderr: expect.stringContaining('which the name both-team applies'),
+    });
     expect(await isWhole()).toBe(true);
     expect(await api.get(reference(kinds.DEPLOYMENT, 'arc', 'both'))).toBeDefined();
   });
@@ -97,7 +112,10 @@ describeWith(['cluster'], 'what has moved away from a name', () => {
 
   test('applies at once each keep their entries in the record', async () => {
     const own = { auth: GitHubAuth.fromSecretName('token') };
-    const base = [...scaleSets({ a: own }, { guards: false }, 'race'), secret('token', 'race', { github_token: 'ghp_a' })];
+    const base = [
+      ...scaleSets({ a: own }, { guards: false }, 'race'),
+      secret('token', 'race', { github_token: 'ghp_a' }),
+    ];
     await prune('race', base);
     const extras = ['x', 'y', 'z'].map((name) => reference(kinds.CONFIG_MAP, name, 'race'));
     await Promise.all(extras.map((extra) => succeed(cluster.env, applying('race', [...base, extra]))));

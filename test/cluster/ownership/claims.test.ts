@@ -17,5 +17,7 @@ test.each([
     { wanted: namespace('privileged'), live: namespace('restricted'), standing: 'ours' },
     { wanted: secret, live: secret, standing: 'ours' },
   ]);
-  expect([...findings]).toMatchObject(mayChange ? [] : [{ message: expect.stringContaining(`written by ${labeller}`) }]);
+  expect([...findings]).toMatchObject(
+    mayChange ? [] : [{ message: expect.stringContaining(`written by ${labeller}`) }],
+  );
 });

@@ -89,7 +89,13 @@ describeWith(['cluster'], 'plan against a cluster', () => {
     const result = await planAgainstCluster(cluster.env, folder);
     expect(result.status).toBe(1);
     expect(result.unsafe.map(({ problem }) => problem)).toEqual(
-      expect.arrayContaining(saying('share the scale set "office"', 'changes its github', 'stored fields: spec.maxRunners (in ci/plain, flux/flux).')),
+      expect.arrayContaining(
+        saying(
+          'share the scale set "office"',
+          'changes its github',
+          'stored fields: spec.maxRunners (in ci/plain, flux/flux).',
+        ),
+      ),
     );
     expect(await cli(cluster.env, ['apply', folder, '--dry-run'])).toMatchObject({
       status: 1,

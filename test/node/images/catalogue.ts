@@ -117,7 +117,10 @@ export function writeImages(folder: string, { kubernetes, runner: runnerFolder, 
     'acme/ci-tools': {
       layers: [
         busybox,
-        store.layer({ '/tools/greet/1.0.0/x64/greet': '#!/bin/sh\necho hello\n', '/tools/greet/1.0.0/x64.complete': '' }),
+        store.layer({
+          '/tools/greet/1.0.0/x64/greet': '#!/bin/sh\necho hello\n',
+          '/tools/greet/1.0.0/x64.complete': '',
+        }),
       ],
       config: {},
     },

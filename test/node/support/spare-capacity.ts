@@ -8,7 +8,11 @@ import { amountOf } from '../../../src/rules/resources';
 import { eventually } from '../../support/control-plane';
 
 /** A pool with one placeholder in `home`. The node has memory for one of its pods, and not for two. */
-export async function poolThatFillsTheNode(namespace: Namespace, home: Namespace, props: Partial<RunnerScaleSetProps> = {}) {
+export async function poolThatFillsTheNode(
+  namespace: Namespace,
+  home: Namespace,
+  props: Partial<RunnerScaleSetProps> = {},
+) {
   const { status } = await get('/api/v1/nodes/node');
   const memory = `${Math.ceil((0.6 * amountOf(status.allocatable.memory)) / 2 ** 20)}Mi`;
   const attributes = { version: '0.14.2', namespace: home.name, serviceAccountName: 'absent' };

@@ -1,6 +1,13 @@
 import { groupBy } from '../../../fleet/collections';
 import { KubeObject } from '../../../fleet/objects';
-import { appliesByOthers, labelOf, lastAppliedOf, MANAGED_BY, releaseOf, writesOfAnnotation } from '../../../fleet/owners';
+import {
+  appliesByOthers,
+  labelOf,
+  lastAppliedOf,
+  MANAGED_BY,
+  releaseOf,
+  writesOfAnnotation,
+} from '../../../fleet/owners';
 import { Cluster } from '../../client/cluster';
 
 // Each name that applies an object marks it with an annotation. A label would spread from a pool to its listener and

@@ -10,7 +10,16 @@ import { labelOf } from '../../../fleet/owners';
 import { runnerPod } from '../../../fleet/pods/templates';
 import { runsOnOf } from '../../../fleet/scale-sets';
 import { redact } from '../../../rules/redact';
-import { ChangedPool, ChangeRules, Effect, EFFECTS, FACTS, JobFate, releaseOfTag, waitsForJob } from '../../../upstream';
+import {
+  ChangedPool,
+  ChangeRules,
+  Effect,
+  EFFECTS,
+  FACTS,
+  JobFate,
+  releaseOfTag,
+  waitsForJob,
+} from '../../../upstream';
 import { deletesPool, READ_AT_CREATION, VERSION_LABEL } from '../../../upstream/scale-set';
 
 type ForJobs = Pick<Outcome, 'jobs' | 'disruption'>;
