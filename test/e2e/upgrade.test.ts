@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { App, Chart } from 'cdk8s';
 import { describeWithBinaries, useStage } from './support/stage';
 import { GitHubAuth, GitHubScope, RunnerScaleSet, ScaleSetController } from '../../src';
-import { shellLine } from '../../src/cluster/client/kubectl';
 import { EPHEMERAL_RUNNER, LISTENER, SCALE_SET } from '../../src/fleet/kinds';
+import { shellLine } from '../../src/rules/shell';
 import { asReleased } from '../cluster/support/released';
 import { cli, findingsOf, paste, withManifests } from '../cluster/support/run';
 import { killedAfterChange } from '../cluster/support/shim';
@@ -99,12 +99,12 @@ describeWithBinaries(['ARC_PREVIOUS_BINARY', 'ARC_BINARY', 'ARC_LISTENER_BINARY'
     test('killed after each change in turn, it loses nothing', async () => {
       await fleet.install();
       const folder = fleet.folderOf(fleet.at('0.14.2').all);
-      for (const nth of [1, 2, 3]) {
-        expect(await cli(killedAfterChange(stage.cluster, nth), ['apply', folder])).toMatchObject({
-          signal: 'SIGKILL',
-        });
-      }
-      await stage.run('apply', folder);
+      // Each run skips what is done already, so its first change is the next one.
+      const run = () => cli(killedAfterChange(stage.cluster, 1), ['apply', folder]);
+      let [kills, last] = [0, await run()];
+      while (last.signal && ++kills < 20) last = await run();
+      expect(last).toMatchObject({ status: 0 });
+      expect(kills).toBeGreaterThan(2);
       await fleet.hasNewListeners();
       await fleet.servesJobs(1);
       await fleet.hasLostNothing();

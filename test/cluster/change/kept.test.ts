@@ -49,6 +49,17 @@ test('a binding stays with an account that is kept, but goes if the account was 
   expect(keptOf(all, [role, binding])).toEqual([]);
 });
 
+test("a StatefulSet keeps its account, unless it is a RunnerSet's", () => {
+  const account = reference(kinds.SERVICE_ACCOUNT, 'jobs', 'ci');
+  const ownedBy = (...ownerReferences: object[]) => ({
+    ...kinds.STATEFUL_SET,
+    metadata: { name: 'set', namespace: 'ci', ownerReferences },
+    spec: { template: { spec: { serviceAccountName: 'jobs' } } },
+  });
+  expect(keptOf([account, ownedBy()], [account])).toEqual([titleOf(account)]);
+  expect(keptOf([account, ownedBy({ kind: 'RunnerSet', name: 'set' })], [account])).toEqual([]);
+});
+
 describe.each([
   ['registryCache', RegistryCache],
   ['buildCache', BuildCache],

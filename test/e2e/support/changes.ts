@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Chart } from 'cdk8s';
 import { useStage } from './stage';
-import { shellLine } from '../../../src/cluster/client/kubectl';
+import { shellLine } from '../../../src/rules/shell';
 import { paste, planAgainstCluster } from '../../cluster/support/run';
 
 /** How long a pool has to stay as it is, for a change to have replaced nothing more. */

@@ -28,7 +28,7 @@ export function keptAmong(fleet: Fleet, leaving: readonly KubeObject[]): Kept[] 
   if (!candidates.length) return [];
   const isLeaving = new Set(leaving.map(identityOf));
   const users = [...fleet.pools, ...fleet.all(kinds.AUTOSCALER, kinds.DEPLOYMENT, kinds.STATEFUL_SET)]
-    .filter((user) => !isLeaving.has(identityOf(user)))
+    .filter((user) => !isLeaving.has(identityOf(user)) && !isOfRunnerSet(user))
     .map(withoutUnusedSecret);
   const needed = reliedOn(fleet.after(users), users, candidates);
 
@@ -69,6 +69,11 @@ export function keptAmong(fleet: Fleet, leaving: readonly KubeObject[]): Kept[] 
       error: `kept ${titlesOf(doubtful)}, which others may need: ${right}. Run this again with that right`,
     },
   ].filter(({ objects }) => objects.length);
+}
+
+/** A RunnerSet speaks for its StatefulSets, which follow it when it changes or goes. */
+function isOfRunnerSet({ metadata }: KubeObject): boolean {
+  return metadata.ownerReferences?.some(({ kind }) => kind === kinds.RUNNER_SET.kind) ?? false;
 }
 
 /** A scale set names the Secret of inline credentials for its cleanup, even when it has none. */
