@@ -1,8 +1,8 @@
 /**
  * Times `plan`, `apply` and `delete` beside those of the last release, each on a loopback control plane of its own, with
- * the same manifests. The time is that of the command and its kubectl calls. Build first, then:
+ * the same manifests. The time is that of the command and its kubectl calls.
  *
- *     npx tsx bench/change.ts [POOLS] [ROUNDS]
+ *     npm run bench:change -- [POOLS] [ROUNDS]
  */
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';

@@ -22,6 +22,10 @@ export function configureTasks(project: cdk8s.ConstructLibraryCdk8s): void {
   const bench = project.addTask('bench', { description: 'Time synthesis against bare cdk8s and Helm' });
   bench.spawn(prepare);
   bench.exec('tsx bench/synthesis.ts', { receiveArgs: true });
+  project.addTask('bench:change', {
+    description: 'Time plan, apply and delete beside those of the last release',
+    steps: [{ spawn: prepare.name }, { exec: 'tsx bench/change.ts', receiveArgs: true }],
+  });
 
   project.addTask('test:package', {
     description: 'Install the npm, Python and Go packages outside the checkout, and run the examples on them',

@@ -91,6 +91,8 @@ describeWithBinaries(['ARC_BINARY', 'ARC_LISTENER_BINARY', 'ARC_PREVIOUS_BINARY'
     );
     const [{ metadata }] = await stage.pods('ci');
     github.runners.find(({ name }) => name === metadata.name)!.busy = true;
+    // kubectl has applied the pool since, so the name takes it back first.
+    await named(changes.synth());
     const folder = changes.synth({ isRemoved: true });
     expect(await planAgainstCluster(stage.env(), folder)).toMatchObject({ pools: [{ effect: 'delete' }] });
     const pruning = named(folder);
