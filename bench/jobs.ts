@@ -1,5 +1,5 @@
 // Times real jobs on a real node, from queueing to result: on the Helm chart's Docker pod, and on ours with its caches.
-// Usage: npm run bench:jobs -- [ROUNDS] [TITLE…], where each title is a part of that of a job to time.
+// Usage: npm run bench:jobs -- [ROUNDS] [WORD…]. Words choose the jobs that have them all in their titles.
 import { readdirSync, rmSync } from 'node:fs';
 import { CHART, templateIn } from './chart-pod';
 import { buildAndPush, INLINE_CACHE, OTHER_JOBS, publishImages, WITH_SERVICE, Workload } from './workloads';
@@ -121,9 +121,9 @@ function report(title: string, rounds: Partial<Record<Run, Measure>>[]): void {
 }
 
 async function main([count = '3', ...wanted]: string[]): Promise<void> {
-  const titles = Object.keys(JOBS).filter((title) => !wanted.length || wanted.some((part) => title.includes(part)));
+  const titles = Object.keys(JOBS).filter((title) => wanted.every((word) => title.includes(word)));
   if (!/^[1-9]\d*$/.test(count) || !titles.length) {
-    throw new Error(`give a number of rounds, and then any of: ${Object.keys(JOBS).join('; ')}`);
+    throw new Error(`give a number of rounds, and then words from: ${Object.keys(JOBS).join('; ')}`);
   }
   const unset = BUILDKIT_VARIABLES.filter((name) => !process.env[name]);
   if (unset.length) throw new Error(`set ${unset.join(' and ')}, as docs/real-node.md describes`);
