@@ -13,6 +13,7 @@ const constructs = (folder: string) => `src/constructs/${folder}/index.ts`;
 const declarations = new Declarations([CORE, ...groups.map(api), ...constructFolders.map(constructs)], {
   nameOf: (name, file) => `${/src\/(k8s|apis\/[^/]+(?=\/))/.exec(file)?.[1].replace('apis/', '') ?? 'props'}.${name}`,
   opaque: (name, tags) => ({ 'x-class': name, 'x-made-by': tags.find((tag) => tag.name === 'madeBy')?.text }),
+  textOr: (object) => ({ type: 'string', 'x-or-object': object }),
 });
 
 function foldersOf(parent: string): string[] {

@@ -5,6 +5,8 @@ import { addInitCommand } from './init/command';
 import { manifestIn, PACKAGE_ROOT } from './own-package';
 import { addSourceCommands } from './source-commands';
 import { failOnLostOutput } from './streams';
+import { coloured } from './terminal';
+import { listInFull } from '../fleet/collections';
 import { redact } from '../rules/redact';
 
 const WRONG_USAGE = 2;
@@ -17,12 +19,16 @@ export async function main(argv: string[] = process.argv): Promise<void> {
     .version(manifestIn(PACKAGE_ROOT).version)
     .showHelpAfterError('(--help shows the usage)')
     .configureOutput({ outputError: (text, write) => write(redact(text)) })
-    .hook('preAction', (_program, command) => refuseEmptyValues(command))
+    .hook('preAction', (_program, command) => {
+      refuseEmptyValues(command);
+      if (command.opts().verbose) listInFull();
+    })
     .exitOverride();
+  addClusterCommands(program.commandsGroup('Every day:'));
+  addSourceCommands(program.commandsGroup('Files and projects:'));
   addInitCommand(program);
   addCrdCommands(program);
-  addSourceCommands(program);
-  addClusterCommands(program);
+  program.helpCommand(true);
 
   try {
     await program.parseAsync(argv);
@@ -41,6 +47,6 @@ function refuseEmptyValues(command: Command): void {
 }
 
 function fail(error: Error): void {
-  process.stderr.write(`error: ${error.message}\n`);
+  process.stderr.write(`${coloured('error', 'error', process.stderr)}: ${error.message}\n`);
   process.exitCode = 1;
 }

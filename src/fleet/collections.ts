@@ -4,10 +4,23 @@ export function unique<T>(items: Iterable<T>): T[] {
   return [...new Set(items)];
 }
 
-/** `a, b, c and 7 more`: a message stays short however large the fleet. */
+let isVerbose = false;
+
+/** For `--verbose`: from now on, no list in a message is cut short. */
+export function listInFull(): void {
+  isVerbose = true;
+}
+
+/** The first items and then `and 7 more`, so that a message stays short however large the fleet. */
+export function firstOf(items: readonly string[], shown: number, format = (item: string): string => item): string[] {
+  const more = items.length - shown;
+  return more > 1 && !isVerbose ? [...items.slice(0, shown).map(format), `and ${more} more`] : items.map(format);
+}
+
+/** `a, b, c and 7 more`. */
 export function someOf(names: readonly string[], shown = 3): string {
-  const more = names.length - shown;
-  return more > 1 ? `${names.slice(0, shown).join(', ')} and ${more} more` : names.join(', ');
+  const kept = firstOf(names, shown);
+  return kept.length < names.length ? `${kept.slice(0, -1).join(', ')} ${kept.at(-1)}` : kept.join(', ');
 }
 
 export function count(amount: number, noun: string): string {

@@ -111,6 +111,11 @@ export function watches({ family, watched }: Controller, object: KubeObject): bo
   return family === familyOf(object) && (!watched || watched.includes(object.metadata.namespace!));
 }
 
+/** Whether a scale-set controller makes nothing new for a changed pool until its old runners have gone. */
+export function drainsFirst({ container }: Controller): boolean {
+  return flag(container, scaleSet.FLAGS.updateStrategy.name) === 'eventual';
+}
+
 export function isStopped({ deployment }: Controller): boolean {
   return deployment.spec.replicas === 0;
 }

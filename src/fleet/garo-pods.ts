@@ -3,6 +3,9 @@ import type { Container } from '../k8s';
 import { named } from '../upstream';
 import { TEMPLATE_HASH_LABEL } from '../upstream/garo';
 
+/** `roll` puts this on pods that are to be replaced although their template is the pool's. */
+export const STALE_ANNOTATION = 'cdk8s-actions-runners/stale';
+
 export function isOwnedBy(pool: KubeObject, pod: KubeObject): boolean {
   return pod.metadata.ownerReferences?.some(({ uid }) => uid === pool.metadata.uid) ?? false;
 }
@@ -13,6 +16,7 @@ export function stalePods(pool: KubeObject, pods: readonly KubeObject[]): KubeOb
 
 /** Whether a pod was made from an earlier template. A pool that has no hash is judged by its images. */
 export function isStale(pool: KubeObject, pod: KubeObject): boolean {
+  if (pod.metadata.annotations?.[STALE_ANNOTATION]) return true;
   const template = pool.spec?.podTemplateSpec;
   const hash = template?.metadata?.labels?.[TEMPLATE_HASH_LABEL];
   if (hash) return pod.metadata.labels?.[TEMPLATE_HASH_LABEL] !== hash;

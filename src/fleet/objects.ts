@@ -134,6 +134,12 @@ export function secondsSince(timestamp: string | undefined): number {
   return timestamp ? (Date.now() - Date.parse(timestamp)) / 1000 : 0;
 }
 
+/** Since anyone last changed a live object, its status aside. */
+export function secondsSinceWritten({ metadata }: KubeObject): number {
+  const times = (metadata.managedFields ?? []).flatMap(({ time, subresource }) => (time && !subresource ? time : []));
+  return Math.min(...[metadata.creationTimestamp, ...times].map(secondsSince));
+}
+
 export function conditionOf(
   object: KubeObject,
   type: string,

@@ -5,6 +5,8 @@ export const MANAGED_BY = 'app.kubernetes.io/managed-by';
 export const LIBRARY = 'cdk8s-actions-runners';
 /** `Kind/namespace/name` of the pool that an object in another namespace belongs to. */
 export const POOL_ANNOTATION = 'cdk8s-actions-runners/pool';
+/** `roll` sets this in a pool's pod template, so that its controller replaces the runners. */
+export const ROLLED_ANNOTATION = 'cdk8s-actions-runners/rolled-at';
 export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 /** Tells what `apply` wrote from what kubectl wrote for others. Flux takes over from any manager named `kubectl…`. */
 export const FIELD_MANAGER = 'kubectl-actions-runners';

@@ -41,10 +41,12 @@ export function declareGaroOperator(
   };
   const props = {
     ...namespaceProps(release, release.namespace),
-    selector: release.name && {
-      name: truncated(values.nameOverride || base),
-      ...selectorLabels(release.name, base, values),
-    },
+    selector:
+      release.selector ??
+      (release.name && {
+        name: truncated(values.nameOverride || base),
+        ...selectorLabels(release.name, base, values),
+      }),
     ...accountProps(settings, name),
     auth: appOf(settings.under('githubapp')),
     serverUrl: unless(serverUrl, GITHUB_COM),

@@ -31,6 +31,11 @@ export interface ImportResult {
 export function importFiles(paths: readonly string[], options: ImportOptions): ImportResult {
   const findings: PlacedFinding[] = [];
   const inputs = selectInputs(readInputs(paths, { chart: options.chart, alwaysLayer: true }, findings), findings);
+  return importInputs(inputs, options, findings);
+}
+
+/** `findings` has what reading the inputs has found. */
+export function importInputs(inputs: Inputs, options: ImportOptions, findings: PlacedFinding[]): ImportResult {
   const result = (program?: Program): ImportResult => ({
     findings: inOrder(findings, inputs.files)
       .filter(({ code, repair }) => !(options.toScaleSet && repair && WIRING.includes(code)))

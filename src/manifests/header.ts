@@ -2,22 +2,26 @@
 // cluster commands tell one cluster's files from another's.
 import { createHash } from 'node:crypto';
 
-const HEADER = /^\ufeff?# Written by FastApp as (.+?)(?: for the cluster (\S+))?, checksum ([\da-f]{12})$/m;
+const HEADER =
+  /^\ufeff?# Written by FastApp as (.+?)(?: for the cluster (\S+)(?: in the context (.+))?)?, checksum ([\da-f]{12})$/m;
 
 export interface Header {
   /** The file's path in the output folder, with forward slashes. */
   readonly name: string;
   /** The id of the file's `ClusterChart`. */
   readonly cluster?: string;
+  /** That chart's kubeconfig context. */
+  readonly context?: string;
 }
 
-export function withHeader({ name, cluster }: Header, body: string): string {
-  return `# Written by FastApp as ${name}${cluster ? ` for the cluster ${cluster}` : ''}, checksum ${checksumOf(body)}\n${body}`;
+export function withHeader({ name, cluster, context }: Header, body: string): string {
+  const place = `${cluster ? ` for the cluster ${cluster}` : ''}${context ? ` in the context ${context}` : ''}`;
+  return `# Written by FastApp as ${name}${place}, checksum ${checksumOf(body)}\n${body}`;
 }
 
 export function headerIn(text: string): Header | undefined {
-  const [, name, cluster] = HEADER.exec(text) ?? [];
-  return name ? { name, cluster } : undefined;
+  const [, name, cluster, context] = HEADER.exec(text) ?? [];
+  return name ? { name, cluster, context } : undefined;
 }
 
 /** Whether a file with a header is as it was written. Git may have changed its line ends. */

@@ -75,6 +75,7 @@ export const CODES = {
   'half-sized': 'Only one of the runner and its Docker daemon states its CPU or memory.',
   'hook-rights': 'The runner is to make job pods, and has no right to.',
   'gpu-placement': "A job's pod needs a GPU, and its runner can land on a node without one.",
+  'runner-too-old': 'GitHub gives no jobs to the release of the runner in an image.',
   'abandoned-image': 'An image is not maintained.',
 
   // Of GitHub
@@ -102,6 +103,7 @@ export const CODES = {
   'store-missing': "An ExternalSecret's store does not exist.",
   'store-not-ready': "An ExternalSecret's store cannot reach its secret manager.",
   'sync-failed': 'The External Secrets Operator could not copy the credentials.',
+  'synced-secret-deleted': 'A Secret that the External Secrets Operator had synced was deleted.',
   'sync-pending': 'The External Secrets Operator has not copied the credentials yet.',
   'cert-manager-missing': "The legacy webhooks' certificate is to come from cert-manager, which is absent.",
   'issuer-not-ready': "A Certificate's issuer is not ready.",
@@ -126,6 +128,8 @@ export const CODES = {
 
   // Of scaling
   'min-above-max': 'The minimum is above the maximum.',
+  'eventual-stall':
+    'Under the update strategy `eventual`, a change can leave a pool with idle runners without a listener.',
   'never-scales': 'A pool is scaled by webhook, but the controller has no webhook server.',
   'scaling-metrics': "An autoscaler's metrics or thresholds do not go together.",
   'dead-trigger': 'A webhook trigger never fires.',
@@ -164,13 +168,21 @@ export const CODES = {
   'webhook-untrusted': "The API server does not trust the legacy webhooks' certificate.",
   'listener-stale': "A listener runs the previous controller's image.",
   'listener-dangling': 'A listener names a deleted EphemeralRunnerSet.',
+  'listener-missing': 'A scale set has no listener.',
+  'listener-credentials': "A listener holds credentials that its pool's Secret no longer has.",
+  'scale-set-gone': "A pool's scale set is no longer in GitHub.",
+  'job-killed': "A job's runner was killed, as for want of memory or by an eviction.",
+  'job-pod-refused': "A node refused a job's pod.",
+  'runner-idle-exits': 'Runners keep ending with status 0 and no job, as those do that GitHub refuses.',
+  'waiting-for-jobs': 'A deletion or a change waits for running jobs.',
+  'pool-paused': 'A pool takes no jobs, since its maximum is 0.',
   'pool-failing': 'A pool is not registered with GitHub, or its runners have failed.',
   'pool-full': 'A pool has as many runners as its maximum allows.',
   'pod-unschedulable': 'No node fits a pod.',
   'image-pull-failed': "A pod's image cannot be pulled.",
   'pod-failing': 'A pod cannot start, or a listener does not stay up.',
   'pod-missing': 'A runner gets no pod, for no reason that the API server gives.',
-  'pod-stale': 'A garo pod has an earlier template.',
+  'pod-stale': 'A garo pod has an earlier template, or `roll` has yet to replace it.',
   'pod-orphaned': 'A garo pod has outlived its pool.',
   'runner-exits': 'Runners exit as they start.',
   'runner-unreadable': 'A runner that failed under 0.10 or 0.11 stops a later controller.',
@@ -183,6 +195,8 @@ export const CODES = {
   'github-group-missing': 'There is no runner group of that name.',
   'github-group-closed': 'A runner group does not admit the repositories that need it.',
   'github-group-limited': 'A runner group admits only some repositories.',
+  'github-labels': 'A scale set in GitHub lacks labels that its pool lists.',
+  'runner-expiring': 'GitHub will stop giving jobs to the release of a runner within two weeks.',
   'github-unreachable': 'GitHub gave no usable answer.',
   'github-unchecked': 'GitHub was not asked, or would not show a runner group.',
 

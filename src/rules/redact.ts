@@ -1,6 +1,7 @@
 // What looks like a credential. Each pattern is bounded or consumes what it scans, so that time stays linear.
 
 const HIDDEN = '***';
+const LONGEST_CREDENTIAL = 5000;
 
 const SECRET_WORD =
   /(token|password|passwd|passphrase|secret|credentials?|(private|api|access|secret|license|ssh)_?key)(_|$)/;
@@ -8,7 +9,7 @@ const SECRET_ENDING =
   /(^|_)(pat|pass|pwd?|creds|auth(orization|_config|_header)?|cookie|dsn|\w+_key)(_(b64|base64|base_64|json|pem|\d+))?$/;
 /** Names of what describes or locates a credential, and of keys that open nothing. */
 const DESCRIBES =
-  /_(ur[il]|endpoint|host|server|file|path|dir|name|namespace|ref|arn|id|type|ttl|timeout|seconds|expiration|region|user(name)?|helper|provider|store|stdin|audience|enabled)$|(cache|pub|public|topology|partition|sort|project|label)_key$|(tls|ssl|pull|from|existing|io_auth)_secret$|^checksum_|_inject_/;
+  /_(ur[il]|endpoint|host|server|file|path|dir|name|namespace|ref|arn|id|type|ttl|timeout|seconds|expiration|region|user(name)?|helper|provider|store|stdin|audience|enabled|error|exception|fail(ed|ure)|missing|found|synced|invalid|expired)$|(cache|pub|public|topology|partition|sort|project|label)_key$|(tls|ssl|pull|from|existing|io_auth)_secret$|^checksum_|_inject_/;
 
 const VARIABLE = String.raw`\$(?:\(\w+\)|\{\w+\}|[A-Z_][A-Z_\d]*)`;
 /** Values that only point at a credential, or switch something. */
@@ -78,6 +79,11 @@ export function redact(text: string): string {
     .replace(/(gh[pousr]_|github_pat_)\w+/g, `$1${HIDDEN}`)
     .replace(/\b[\da-f]{40}\b/g, HIDDEN)
     .replace(/-----BEGIN[^]*/, `-----BEGIN ${HIDDEN}`);
+}
+
+/** The start of a text, redacted. A credential is known by its whole, so the text is cut only afterwards. */
+export function redactedStart(text: string, length: number): string {
+  return redact(text.slice(0, length + LONGEST_CREDENTIAL)).slice(0, length);
 }
 
 function hideCredentials(text: string): string {

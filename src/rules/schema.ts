@@ -63,6 +63,8 @@ export function walk(root: unknown, typeName: string, definitions: Definitions, 
     const type = declared.$ref as string | undefined;
     const schema = type ? definitions[type] : declared;
     if (schema.or && !hasType(value, schema)) return visit(value, schema.or as Schema, parent, segment);
+    const asObject = schema['x-or-object'] as Schema | undefined;
+    if (asObject && hasType(value, { type: 'object' })) return visit(value, asObject, parent, segment);
     const at = new Position(schema, type, parent, segment);
     return visitor.visit(value, at, () => (schema.items ? visitItems : visitFields)(value, at));
   }

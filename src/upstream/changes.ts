@@ -41,9 +41,6 @@ export interface ChangeRules {
   inheritedBy?(pool: ChangedPool): Inherited | undefined;
   /** `flag` reads a flag of the controller. Absent if the controller replaces no runner. */
   jobsOnReplacing?(pool: ChangedPool, flag: (name: string) => string | undefined): JobFate;
-  /**
-   * Whether this release keeps a pool's runners in one set, of the pool's name. It changes that set only when it has no
-   * runner, idle or busy, and leaves the sets of earlier releases alone.
-   */
+  /** Whether this release keeps a pool's runners in one set, of the pool's name, and leaves earlier releases' sets alone. */
   keepsOneSet?(version: string): boolean;
 }

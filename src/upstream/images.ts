@@ -36,6 +36,18 @@ export function knownImageOf(image = ''): KnownImage | undefined {
   return (Object.keys(KNOWN_IMAGES) as KnownImage[]).find((name) => KNOWN_IMAGES[name].test(image));
 }
 
+/**
+ * github.com registers no runner before the first of these. It gives no job to one that has been out of date for 30 days,
+ * as all before the second have been since August 2026.
+ */
+export const OLDEST_RUNNER = { registering: '2.329.0', takingJobs: '2.336.0' };
+
+/** The runner's release, where an image's tag starts with one. A tag of your own counts only if it cannot be much else. */
+export function runnerVersionOf(image = ''): string | undefined {
+  const version = /:v?(2\.[2-9]\d\d\.\d+)(?:[-_][\w.-]*)?(?:@|$)/.exec(image)?.[1];
+  return /runner/.test(image) ? version : undefined;
+}
+
 /** The legacy images' user has had two numbers, so theirs is not certain. */
 export function numericUserOf(image: string | undefined): number | undefined {
   const known = knownImageOf(image);

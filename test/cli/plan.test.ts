@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { GitHubAuth } from '../../src';
-import { asMarkdown, asText } from '../../src/cli/cluster/plan-output';
+import { asLines, asMarkdown } from '../../src/cli/cluster/plan-output';
 import { toYamlStream } from '../../src/manifests';
 import { planOf } from '../cluster/plan/offline';
 import { legacyPools, scaleSets, TOKEN } from '../cluster/support/fleets';
@@ -10,6 +10,11 @@ import { secret } from '../cluster/support/objects';
 import { withManifests } from '../cluster/support/run';
 import { actionsRunners } from '../support/cli';
 import { useScratch } from '../support/paths';
+
+const asText = (result) =>
+  asLines(result)
+    .map(({ text }) => text)
+    .join('\n');
 
 const scratch = useScratch();
 const folderOf = (objects: object[]) => withManifests(scratch(), objects);
@@ -155,4 +160,12 @@ test('Markdown for a large fleet fits a comment, and pools that change alike sha
   const varied = await markdownOf((index) => `r:${index}`);
   expect(varied.length).toBeLessThan(65_536);
   expect(varied).toMatch(/And \d+ more/);
+});
+
+test('pools that change alike share an entry', async () => {
+  const fleet = (image: string) => scaleSets({ a: { image }, b: { image }, c: { image: `${image}-c` } });
+  expect(asText(await planOf(fleet('r:1'), fleet('r:2'))).match(/^ {2}\w.*/gm)).toEqual([
+    '  AutoscalingRunnerSet ci/a, ci/b: runners replaced',
+    '  AutoscalingRunnerSet ci/c: runners replaced',
+  ]);
 });

@@ -1,6 +1,6 @@
 import { Api } from './support/api';
 import { openCrd, secret } from './support/objects';
-import { cli, findingsOf, withManifests } from './support/run';
+import { cli, findingsOf, paste, withManifests } from './support/run';
 import { GitHubAuth } from '../../src';
 import { NAMESPACE, SCALE_SET as POOL } from '../../src/fleet/kinds';
 import { reference } from '../../src/fleet/objects';
@@ -71,6 +71,15 @@ describeWith(['cluster', 'shared'], 'credentials from a secret manager', () => {
     await api.setStatus(source, { ...ready('True'), syncedResourceVersion: '1-abc' });
     expect(await apply()).toMatchObject({ status: 0, stderr: expect.not.stringContaining('has not synced') });
     expect(await codes()).toEqual([]);
+
+    const stored = await api.get(made);
+    await api.delete(made);
+    const [deleted] = (await findingsOf(cluster.env)).filter(({ code }) => code === 'synced-secret-deleted');
+    await paste(cluster.env, deleted.commands);
+    expect((await api.get(source)).metadata.annotations).toHaveProperty('force-sync');
+    await api.create({ ...stored, metadata: { ...stored.metadata, resourceVersion: undefined } });
+    expect(await codes()).toEqual([]);
+
     await Promise.all([api.delete(pool), api.delete(source)]);
     expect(await codes()).toEqual(['secret-unused']);
   });

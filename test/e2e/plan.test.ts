@@ -133,27 +133,6 @@ describeWithBinaries(['ARC_BINARY', 'ARC_LISTENER_BINARY', 'ARC_PREVIOUS_BINARY'
       ['labels', 'listener', { labels: { team: 'shop' } }],
       ['runnerLabels and runsOn', 'update', { runnerLabels: ['large'], runsOn: 'other' }],
     ])('%s: %s', (_, effect, props) => changes.check(changes.synth(props), { linux: effect }));
-
-    test('the image: runners; idle ones stall the pool until their set is deleted, which spares a busy one', async () => {
-      await changes.kubectlApply(changes.synth({ minRunners: 2 }));
-      const [{ metadata: busy }] = await stage.runnersAre('ci', ['r:1', 'r:1']);
-      const { pools } = await changes.check(changes.synth({ image: 'r:2' }), { linux: 'runners' }, async (folder) => {
-        github.runners.find(({ name }) => name === busy.name)!.busy = true;
-        await changes.kubectlApply(folder);
-        await stage.until('the listener to go', async () => !(await api.list(kinds.LISTENER)).length);
-        await sleep(3 * QUIET_MS);
-        expect(await api.list(kinds.LISTENER)).toEqual([]);
-        expect(await runnersOf(stage, 'linux')).toHaveLength(2);
-
-        await api.delete(reference(kinds.EPHEMERAL_RUNNER_SET, 'linux', 'ci'));
-        await stage.runnersAre('ci', ['r:1']);
-        await sleep(QUIET_MS);
-        expect(await runnersOf(stage, 'linux')).toEqual([busy.uid]);
-        await stage.finishJob(busy.name, 'ci');
-      });
-      expect(pools[0].disruption).toBe('stalls');
-      await stage.runnersAre('ci', ['r:2', 'r:2']);
-    });
   });
 });
 

@@ -1,4 +1,5 @@
 import { Wording } from '../../rules/finding';
+import { STALL_CONSEQUENCE } from '../../rules/fleet/update-strategy';
 import { show } from '../../rules/problem';
 import { SCALE_SET } from '../../sources/charts/scale-set';
 import { SCALE_SET_CONTROLLER } from '../../sources/charts/scale-set-controller';
@@ -30,6 +31,7 @@ export function checkScaleSetFleet(releases: CheckedRelease[], objects: CheckedO
   const controllers = releases.filter(({ release }) => release.chart === SCALE_SET_CONTROLLER);
   const pools = releases.filter(({ release }) => release.chart === SCALE_SET);
   controllers.forEach(checkImage);
+  checkUpdateStrategy(controllers, pools, objects);
 
   const versions = new Set([
     ...controllers.map(controllerVersion),
@@ -51,6 +53,21 @@ export function checkScaleSetFleet(releases: CheckedRelease[], objects: CheckedO
   for (const { object, reporter } of objects.filter((one) => one.object.kind === 'AutoscalingRunnerSet')) {
     const wording = skew(object.metadata?.labels?.[VERSION_LABEL]);
     if (wording) reporter.error(['metadata', 'labels', VERSION_LABEL], wording);
+  }
+}
+
+function checkUpdateStrategy(controllers: CheckedRelease[], pools: CheckedRelease[], objects: CheckedObject[]): void {
+  if (!controllers.length || controllers.some(({ values }) => values.flags?.updateStrategy !== 'eventual')) return;
+  const wording: Wording = {
+    code: 'eventual-stall',
+    message: 'keeps idle runners, under a controller with flags.updateStrategy "eventual"',
+    consequence: STALL_CONSEQUENCE,
+    fix: "remove the controller's flags.updateStrategy, or this",
+  };
+  for (const { values, reporter } of pools) if (values.minRunners > 0) reporter.warning('minRunners', wording);
+  for (const { object, reporter } of objects) {
+    const keepsIdle = object.kind === 'AutoscalingRunnerSet' && object.spec?.minRunners > 0;
+    if (keepsIdle) reporter.warning('spec.minRunners', wording);
   }
 }
 

@@ -1,6 +1,6 @@
 import { connectWith } from './connect';
-import { print, printSteps, report } from './output';
-import { asText } from './plan-output';
+import { printLines, printSteps, report } from './output';
+import { asLines } from './plan-output';
 import { confirm, printKept } from './removal';
 import { changeFor, ChangeOptions } from '../../cluster/change/change';
 import { refuseOnErrors } from '../../cluster/change/findings';
@@ -9,18 +9,22 @@ import { ClusterOptions } from '../../cluster/client/kubectl';
 import { count } from '../../fleet/collections';
 
 type Options = ClusterOptions &
-  Pick<ChangeOptions, 'name' | 'prune' | 'adopt' | 'allow'> & { dryRun?: boolean; yes?: boolean; wait?: boolean };
+  Pick<ChangeOptions, 'name' | 'pool' | 'prune' | 'adopt' | 'allow'> & {
+    dryRun?: boolean;
+    yes?: boolean;
+    wait?: boolean;
+  };
 
 export async function apply(directory: string, options: Options): Promise<void> {
   const { cluster, manifests, context, isWhole } = await connectWith(directory, options);
   report(`Checking ${count(manifests.length, 'object')} against ${context}`);
-  const { plan, findings, steps, pruning, stopsController } = await changeFor(cluster, manifests, {
+  const { plan, findings, steps, pruning, stopsController, applied } = await changeFor(cluster, manifests, {
     ...options,
     isWhole,
     report,
   });
-  if (options.dryRun || !plan.unsafe.length) print(asText({ ...plan, notes: [] }));
-  for (const note of plan.notes) report(`warning: ${note}`);
+  if (options.dryRun || !plan.unsafe.length) printLines(asLines({ ...plan, notes: [] }));
+  for (const note of plan.notes) report(`warning: ${note}`, 'warning');
   refuseOnErrors(findings, 'nothing was changed');
 
   // The plan has named the objects that are applied.
@@ -40,6 +44,6 @@ export async function apply(directory: string, options: Options): Promise<void> 
     if (stopsController) report('The controller may be stopped. Do not start it by hand; run apply again.');
     throw error;
   }
-  if (options.wait) return (await import('./wait.js')).waitAfterApply(options, manifests);
+  if (options.wait) return (await import('./wait.js')).waitAfterApply(cluster.kubectl.options, applied);
   report('Applied. "actions-runners doctor" shows whether the runners come up.');
 }

@@ -15,8 +15,14 @@ export interface Connected {
 }
 
 export async function connectWith(directory: string, options: ClusterOptions): Promise<Connected> {
-  const objects = readBundle(directory, report);
-  const cluster = await Cluster.connect(options);
+  const contexts = new Set(options.context ? [options.context] : []);
+  const objects = readBundle(directory, report, { onContext: (name) => contexts.add(name) });
+  const [chosen, other] = contexts;
+  if (other) {
+    const fix = options.context ? 'leave out --context' : 'synthesise again';
+    throw new Error(`nothing was changed: ${directory} belongs to the context ${other}, not to ${chosen}; ${fix}`);
+  }
+  const cluster = await Cluster.connect({ ...options, context: chosen });
   const [context, manifests] = await Promise.all([cluster.contextName(), place(cluster, objects, report)]);
   return { cluster, context, manifests, isWhole: directory !== '-' && statSync(directory).isDirectory() };
 }

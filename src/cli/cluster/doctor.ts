@@ -1,19 +1,24 @@
-import { print, report, table } from './output';
+import { print, printLines, report } from './output';
 import { Cluster } from '../../cluster/client/cluster';
 import { ClusterOptions } from '../../cluster/client/kubectl';
 import { diagnose, Diagnosis, DoctorOptions } from '../../cluster/doctor';
 import { count } from '../../fleet/collections';
 import { Finding } from '../../rules/finding';
+import { Line, table } from '../terminal';
 
-export async function doctor(options: ClusterOptions & DoctorOptions & { json?: boolean }): Promise<void> {
+type Options = ClusterOptions & DoctorOptions & { format: 'text' | 'json'; verbose?: boolean };
+
+export async function doctor(options: Options): Promise<void> {
   const diagnosis = await diagnose(await Cluster.connect(options), options, report);
-  print(options.json ? JSON.stringify(asJson(diagnosis), null, 2) : [...sections(diagnosis)].join('\n\n'));
+  if (options.format === 'json') print(JSON.stringify(asJson(diagnosis), null, 2));
+  else printLines([...sections(diagnosis, options)].flatMap((lines) => [{ text: '' }, ...lines]).slice(1));
   if (diagnosis.findings.length) process.exitCode = 1;
 }
 
 function asJson({ findings, notes, ...tables }: Diagnosis): object {
-  const shown = ({ code, subject, message, fix, commands, evidence }: Finding): object => ({
+  const shown = ({ code, severity, subject, message, fix, commands, evidence }: Finding): object => ({
     code,
+    severity,
     subject,
     cause: message,
     fix,
@@ -23,9 +28,9 @@ function asJson({ findings, notes, ...tables }: Diagnosis): object {
   return { ...tables, findings: findings.map(shown), notes: notes.map(shown) };
 }
 
-function* sections({ controllers, pools, findings, notes }: Diagnosis): Generator<string> {
+function* sections({ controllers, pools, findings, notes }: Diagnosis, { verbose }: Options): Generator<Line[]> {
   if (controllers.length) {
-    yield table(
+    const text = table(
       ['CONTROLLER', 'NAMESPACE', 'NAME', 'VERSION', 'READY', 'WATCHES'],
       controllers.map(({ type, namespace, name, version, ready, replicas, watches }) => [
         type,
@@ -35,10 +40,12 @@ function* sections({ controllers, pools, findings, notes }: Diagnosis): Generato
         `${ready}/${replicas}`,
         watches?.join(',') ?? 'all namespaces',
       ]),
+      { verbose, spare: ['WATCHES'] },
     );
+    yield [{ text }];
   }
   if (pools.length) {
-    yield table(
+    const text = table(
       ['POOL', 'NAMESPACE', 'NAME', 'GITHUB', 'MIN', 'MAX', 'RUNNING', 'CONTROLLER', 'RUNS-ON', 'LABELS', 'GROUP'],
       pools.map(({ kind, namespace, name, github, min, max, pods, controller, runsOn, labels, group }) => [
         kind,
@@ -53,26 +60,27 @@ function* sections({ controllers, pools, findings, notes }: Diagnosis): Generato
         labels.join() || undefined,
         group,
       ]),
+      { verbose, spare: ['CONTROLLER', 'POOL', 'GROUP', 'GITHUB', 'LABELS'] },
     );
+    yield [{ text }];
   }
   yield* findings.map(describe);
-  yield* notes.map(({ code, subject, message, fix }) => `Note [${code}] ${subject}\n  ${message} ${fix}`);
-  if (findings.length) {
-    const isPartial = findings.some(({ code }) => code === 'cannot-see');
-    yield `${count(findings.length, 'finding')}.${isPartial ? ' There may be more in what could not be seen.' : ''}`;
-  } else {
-    yield pools.length
-      ? 'No findings.'
-      : `No findings, but there are no pools${controllers.length ? '' : ' and no controllers'}.`;
+  for (const { code, subject, message, fix } of notes) {
+    yield [{ text: `Note [${code}] ${subject}`, severity: 'note' }, { text: `  ${message} ${fix}` }];
   }
+  const doubt = findings.some(({ code }) => code === 'cannot-see')
+    ? ' There may be more in what could not be seen.'
+    : '';
+  const emptiness = pools.length ? '' : `, but there are no pools${controllers.length ? '' : ' and no controllers'}`;
+  yield [{ text: findings.length ? `${count(findings.length, 'finding')}.${doubt}` : `No findings${emptiness}.` }];
 }
 
-export function describe({ code, subject, message, evidence = [], fix, commands = [] }: Finding): string {
+export function describe({ code, severity, subject, message, evidence = [], fix, commands = [] }: Finding): Line[] {
   const lines = [
-    `[${code}] ${subject}`,
     `  Cause: ${message.replace(/\s*\n\s*/g, ' ')}`,
     ...evidence.map((line) => `  Seen:  ${line}`),
     `  Fix:   ${fix}`,
+    ...commands.map((command) => `    ${command}`),
   ];
-  return [...lines, ...commands.map((command) => `    ${command}`)].join('\n');
+  return [{ text: `[${code}] ${subject}`, severity }, ...lines.map((text) => ({ text }))];
 }

@@ -1,6 +1,8 @@
 import { Step } from '../../cluster/change/step';
 import { clearProgress } from '../../cluster/client/progress';
 import { titleOf } from '../../fleet/objects';
+import { Severity } from '../../rules/finding';
+import { coloured, Line } from '../terminal';
 
 /** Text from the cluster must not be able to steer the terminal. */
 function plain(text: string): string {
@@ -12,26 +14,20 @@ export function print(line: string): void {
   process.stdout.write(`${plain(line)}\n`);
 }
 
-export function report(line: string): void {
+export function printLines(lines: readonly Line[]): void {
   clearProgress();
-  process.stderr.write(`${plain(line)}\n`);
+  process.stdout.write(
+    lines.map(({ text, severity }) => `${coloured(plain(text), severity, process.stdout)}\n`).join(''),
+  );
+}
+
+export function report(line: string, severity?: Severity): void {
+  clearProgress();
+  process.stderr.write(`${coloured(plain(line), severity, process.stderr)}\n`);
 }
 
 export function printSteps(steps: readonly Step[]): void {
   for (const [index, { title, objects = [] }] of steps.entries()) {
     print([`${index + 1}. ${title}`, ...objects.map(titleOf)].join('\n     '));
   }
-}
-
-export function table(header: readonly string[], rows: readonly (string | number | undefined)[][]): string {
-  const cells = [header, ...rows].map((row) => row.map((cell) => String(cell ?? '-')));
-  const widths = header.map((_, column) => cells.reduce((widest, row) => Math.max(widest, row[column].length), 0));
-  return cells
-    .map((row) =>
-      row
-        .map((cell, column) => cell.padEnd(widths[column]))
-        .join('  ')
-        .trimEnd(),
-    )
-    .join('\n');
 }

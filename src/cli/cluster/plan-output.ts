@@ -1,6 +1,7 @@
 import { Entry, Plan } from '../../cluster/change/plan/model';
 import { code, table } from '../../crd-gen/docs/markdown';
-import { count, groupBy, someOf } from '../../fleet/collections';
+import { count, firstOf, groupBy, someOf } from '../../fleet/collections';
+import { Line } from '../terminal';
 
 const WORDS: Record<Entry['effect'], string> = {
   delete: 'deleted',
@@ -58,11 +59,6 @@ function shown(entries: readonly Entry[]): Entry[] {
     );
 }
 
-function firstOf(items: readonly string[], most: number, format = (item: string): string => item): string[] {
-  const more = items.length - most;
-  return more > 1 ? [...items.slice(0, most).map(format), `and ${more} more`] : items.map(format);
-}
-
 function summaryOf({ pools, controllers, crds, objects, unchanged }: Plan): string {
   const tally = groupBy(pools, ({ effect }) => effect as string);
   const counts = ORDER.filter((effect) => tally.has(effect)).map(
@@ -88,31 +84,43 @@ export function asJson(plan: Plan): string {
   return JSON.stringify({ ...plan, pools }, null, 2);
 }
 
-export function asText(plan: Plan): string {
-  const block = (entry: Entry): string[] => [
-    `  ${entry.kind} ${nameOf(entry)}: ${effectOf(entry)}${alarmOf(entry)}`,
-    ...[...firstOf(entry.reasons, REASONS_SHOWN.text), ...remarksOf(entry)].map((line) => `    ${line}`),
-  ];
-  const line = (entry: Entry): string =>
-    [`${block(entry)[0]}${entry.reasons.length ? ` (${someOf(entry.reasons)})` : ''}`, ...entry.notes].join('. ');
-  const section = (title: string, lines: string[]): string[] => (lines.length ? [title, ...lines, ''] : []);
-  const lines = [
+/** Entries that change in the same way are listed together. */
+export function asLines(plan: Plan): Line[] {
+  const heading = (alike: Entry[]): Line => ({
+    text: `  ${alike[0].kind} ${someOf(alike.map(nameOf), NAMES_IN_ROW)}: ${effectOf(alike[0])}${alarmOf(alike[0])}`,
+    severity: alike[0].unsafe ? 'error' : alike[0].disruption && 'warning',
+  });
+  const detailsOf = (entry: Entry): string[] => [...firstOf(entry.reasons, REASONS_SHOWN.text), ...remarksOf(entry)];
+  const blocks = (entries: readonly Entry[]): Line[] =>
+    [
+      ...groupBy(shown(entries), (one) =>
+        JSON.stringify([one.kind, effectOf(one), alarmOf(one), detailsOf(one)]),
+      ).values(),
+    ].flatMap((alike) => [heading(alike), ...detailsOf(alike[0]).map((detail) => ({ text: `    ${detail}` }))]);
+  const line = (entry: Entry): Line => {
+    const { text, severity } = heading([entry]);
+    const reasons = entry.reasons.length ? ` (${someOf(entry.reasons)})` : '';
+    return { text: [text + reasons, ...entry.notes].join('. '), severity };
+  };
+  const section = (title: string, lines: Line[]): Line[] =>
+    lines.length ? [{ text: title }, ...lines, { text: '' }] : [];
+  const lines: Line[] = [
     ...section(
       'Unsafe',
-      plan.unsafe.flatMap(({ code: id, problem, safeWay }) => [
-        `  [${id}] ${problem}`,
-        ...(safeWay ? [`    Safe way: ${safeWay}`] : []),
+      plan.unsafe.flatMap(({ code: id, problem, safeWay }): Line[] => [
+        { text: `  [${id}] ${problem}`, severity: 'error' },
+        ...(safeWay ? [{ text: `    Safe way: ${safeWay}` }] : []),
       ]),
     ),
-    ...section('Pools', shown(plan.pools).flatMap(block)),
-    ...section('Controllers', shown(plan.controllers).flatMap(block)),
-    ...section('CRDs', shown(plan.crds).flatMap(block)),
+    ...section('Pools', blocks(plan.pools)),
+    ...section('Controllers', blocks(plan.controllers)),
+    ...section('CRDs', blocks(plan.crds)),
     ...section('Other objects', shown(plan.objects).map(line)),
-    ...plan.notes,
-    ...warningsOf(plan).map((warning) => `WARNING: ${warning}.`),
-    summaryOf(plan),
+    ...plan.notes.map((text) => ({ text })),
+    ...warningsOf(plan).map((warning): Line => ({ text: `WARNING: ${warning}.`, severity: 'warning' })),
+    { text: summaryOf(plan) },
   ];
-  return lines.map((text) => text.replaceAll('\n', ' ')).join('\n');
+  return lines.map(({ text, severity }) => ({ text: text.replaceAll('\n', ' '), severity }));
 }
 
 /** A sentence of ours, which may quote users' text. Any word that could be more than text goes into a code span. */

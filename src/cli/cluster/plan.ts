@@ -1,6 +1,6 @@
 import { connectWith } from './connect';
-import { print, report } from './output';
-import { asJson, asMarkdown, asText } from './plan-output';
+import { print, printLines, report } from './output';
+import { asJson, asLines, asMarkdown } from './plan-output';
 import { changeFor } from '../../cluster/change/change';
 import { Acceptance } from '../../cluster/change/findings';
 import { place, readBundle } from '../../cluster/change/manifests';
@@ -8,15 +8,17 @@ import { OFFLINE, planFromFolder } from '../../cluster/change/offline';
 import { Plan } from '../../cluster/change/plan/model';
 import { ClusterOptions } from '../../cluster/client/kubectl';
 
-const FORMATS = { text: asText, markdown: asMarkdown, json: asJson };
+const FORMATS = { markdown: asMarkdown, json: asJson };
 
-type Options = ClusterOptions & Acceptance & { name?: string; from?: string; format: keyof typeof FORMATS };
+type Options = ClusterOptions &
+  Acceptance & { name?: string; pool?: string; from?: string; format: 'text' | keyof typeof FORMATS };
 
 export async function plan(directory: string, options: Options): Promise<void> {
   const result = options.from
     ? await offline(directory, options.from, options)
     : await againstCluster(directory, options);
-  print(FORMATS[options.format](result));
+  if (options.format === 'text') printLines(asLines(result));
+  else print(FORMATS[options.format](result));
   if (result.unsafe.length) process.exitCode = 1;
 }
 
@@ -30,5 +32,6 @@ async function offline(directory: string, from: string, options: Options): Promi
 async function againstCluster(directory: string, options: Options): Promise<Plan> {
   const { cluster, manifests, context, isWhole } = await connectWith(directory, options);
   report(`Comparing with ${context}`);
-  return (await changeFor(cluster, manifests, { ...options, isWhole, prune: true, isPreview: true, report })).plan;
+  return (await changeFor(cluster, manifests, { ...options, isWhole, prune: !options.pool, isPreview: true, report }))
+    .plan;
 }

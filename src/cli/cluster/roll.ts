@@ -9,7 +9,7 @@ type Options = ClusterOptions & { namespace: string; dryRun?: boolean; githubApi
 export async function rollPool(pool: string, options: Options): Promise<void> {
   const tally = { deleted: 0, busy: 0 };
   const words = { deleted: options.dryRun ? 'would be deleted' : 'deleted', busy: 'busy, left to finish' };
-  await roll(await Cluster.connect(options), {
+  const next = await roll(await Cluster.connect(options), {
     ...options,
     pool,
     report,
@@ -18,7 +18,8 @@ export async function rollPool(pool: string, options: Options): Promise<void> {
       print(`${name} ${words[outcome]}`);
     },
   });
+  if (next) print(next);
   if (tally.busy) report(`Still stale: ${count(tally.busy, 'busy pod')}. Run this again when the jobs have ended.`);
-  else if (!tally.deleted) report('No pod is stale.');
-  else report(options.dryRun ? 'Dry run: nothing was deleted.' : 'Rolled.');
+  else if (!tally.deleted && !next) report('The pool has no pod to replace.');
+  else report(options.dryRun ? 'Dry run: nothing was changed.' : 'Rolled.');
 }

@@ -13,7 +13,7 @@ export interface Outcome {
 }
 
 export const FORMATS = {
-  text: ({ findings }: Outcome): string => findings.map(formatFinding).join(''),
+  text: ({ findings }: Outcome): string => findings.map((one) => formatFinding(one, process.stdout)).join(''),
   json: ({ findings, ...counts }: Outcome): string => toJson({ ...counts, findings: findings.map(asJson) }),
   github: ({ findings }: Outcome): string => findings.map(annotationOf).join(''),
   sarif: ({ findings }: Outcome): string => toJson(sarifOf(findings)),

@@ -1,11 +1,13 @@
 import { formatFinding } from './findings';
 import { formatOnce } from './notes';
+import type { ClusterOptions } from '../../cluster/client/kubectl';
 import { importFiles, manifestsOf } from '../../import';
 import { toYamlStream } from '../../manifests';
 import { makeOutputPrivate } from '../../manifests/private-files';
 import { chartNamed } from '../../sources/charts';
 
-export interface ImportFlags {
+export interface ImportFlags extends ClusterOptions {
+  readonly fromCluster?: boolean;
   readonly chart?: string;
   readonly release?: string;
   readonly namespace?: string;
@@ -14,12 +16,15 @@ export interface ImportFlags {
   readonly verbose?: boolean;
 }
 
-export async function runImport(
-  paths: string[],
-  { chart, emit, to, verbose, ...identity }: ImportFlags,
-): Promise<void> {
-  const { findings, program } = importFiles(paths, { ...identity, chart: chartNamed(chart), toScaleSet: !!to });
-  process.stderr.write(verbose ? findings.map(formatFinding).join('') : formatOnce(findings));
+export async function runImport(paths: string[], flags: ImportFlags): Promise<void> {
+  const { chart, release, namespace, emit, to, verbose } = flags;
+  const options = { release, namespace, chart: chartNamed(chart), toScaleSet: !!to };
+  const { findings, program } = flags.fromCluster
+    ? await (await import('./import-cluster.js')).importCluster(flags, options)
+    : importFiles(paths, options);
+  process.stderr.write(
+    verbose ? findings.map((one) => formatFinding(one, process.stderr)).join('') : formatOnce(findings),
+  );
   if (!program) throw new Error('nothing was imported');
   if (emit === 'manifests') {
     const objects = manifestsOf(program, process.env);

@@ -6,7 +6,9 @@ import { formatPath } from '../../rules/problem';
 /** One line for each thing that there is to say, at the first place of which it is true. */
 export function formatOnce(findings: PlacedFinding[]): string {
   const groups = [...groupBy(findings, topicOf).values()];
-  const lines = groups.map(([first, ...others]) => `${formatFinding(first).trimEnd()}${mention(others)}\n`);
+  const lines = groups.map(
+    ([first, ...others]) => `${formatFinding(first, process.stderr).trimEnd()}${mention(others)}\n`,
+  );
   const hidesPlaces = groups.some(([, second]) => second?.severity === 'note');
   return lines.join('') + (hidesPlaces ? '--verbose lists every place.\n' : '');
 }

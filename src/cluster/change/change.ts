@@ -6,6 +6,7 @@ import { Acceptance, accepting } from './findings';
 import { checkSameFolder, namelessSteps, nameSteps } from './names';
 import { namesOf } from './names/marks';
 import { namespacesNamedBy } from './names/record';
+import { poolToTry } from './one-pool';
 import { checkOwners } from './ownership/findings';
 import { assemble, poolOutcomes } from './plan/assemble';
 import { Comparison } from './plan/comparison';
@@ -25,6 +26,8 @@ import { accessTo } from '../client/access';
 import { Cluster, Log } from '../client/cluster';
 
 export interface ChangeOptions extends DraftOptions, Acceptance {
+  /** Applies only this pool of the manifests, and what belongs to it alone. */
+  readonly pool?: string;
   readonly report: Log;
 }
 
@@ -34,17 +37,20 @@ export interface Change {
   readonly findings: readonly Finding[];
   readonly steps: readonly Step[];
   readonly pruning: Removal;
+  /** The manifests that it applies. */
+  readonly applied: readonly KubeObject[];
   /** Whether a controller is stopped on the way. */
   readonly stopsController: boolean;
 }
 
-/** Changes nothing. `manifests` must have been placed. */
+/** Changes nothing. `folder` must have been placed. */
 export async function changeFor(
   cluster: Cluster,
-  manifests: readonly KubeObject[],
+  folder: readonly KubeObject[],
   options: ChangeOptions,
 ): Promise<Change> {
-  const draft = await draftFor(cluster, manifests, options);
+  const manifests = options.pool ? await poolToTry(cluster, folder, options.pool) : folder;
+  const draft = await draftFor(cluster, manifests, folder, options);
   const { change, writes, named, stale, pruning } = draft;
   const comparison = compareWithCluster(draft);
   const outcomes = poolOutcomes(comparison);
@@ -56,7 +62,7 @@ export async function changeFor(
   const found = [
     ...checkReadable(change.before, manifests),
     ...checkOwners(draft.ownership),
-    ...(named ? checkSameFolder(named, manifests) : []),
+    ...(named ? checkSameFolder(named, folder) : []),
     ...unserved,
     ...checkControllersSeen(change),
     ...handover.findings,
@@ -66,7 +72,7 @@ export async function changeFor(
 
   const naming = named
     ? nameSteps(cluster, change, manifests, named, options)
-    : namelessSteps(cluster, change, manifests);
+    : namelessSteps(cluster, change, manifests, folder);
   const trial = await tryOnServer(cluster, change, {
     manifests,
     sent: writes.sent,
@@ -89,9 +95,9 @@ export async function changeFor(
     ...removalSteps(cluster, pruning.deleted, { ...options, isPruning: true, hasSuccessor }),
     ...naming.afterPruning,
   ];
-  const notes = options.isPreview ? previewNotes(draft, manifests) : unprunedNotes(draft, options);
+  const notes = options.isPreview ? previewNotes(draft, folder) : unprunedNotes(draft, options);
   const plan = assemble(comparison, outcomes, findings, notes);
-  return { plan, findings, steps, pruning, stopsController: handover.stop.length > 0 };
+  return { plan, findings, steps, pruning, applied: manifests, stopsController: handover.stop.length > 0 };
 }
 
 function compareWithCluster({ change: { before, deleted }, wanted, writes }: Draft): Comparison {

@@ -1,9 +1,9 @@
 import { Acceptance, accepting } from './findings';
 import { commonestName, isMarked, namesOf } from './names/marks';
 import { forgetting } from './names/record';
+import { poolWithParts } from './one-pool';
 import { ownedElsewhere, ownershipIn } from './ownership';
 import { readForRemoval, Removal, removalOf } from './removal';
-import { poolWithParts } from './removal/one-pool';
 import { accessToRemove } from './removal/rights';
 import { removalSteps } from './removal/steps';
 import { checkReadable } from './sight';

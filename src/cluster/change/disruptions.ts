@@ -34,7 +34,7 @@ export async function checkDisruptions(snapshot: Snapshot, outcomes: ReadonlyMap
           [pool],
           'stalls-jobs',
           `This change stalls ${titleOf(pool)} until these have gone: ${names}.`,
-          'Apply it when the pool has no runner.',
+          'Apply it with --allow stalls-jobs, and then run "actions-runners roll".',
         );
   });
 }

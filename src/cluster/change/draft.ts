@@ -37,9 +37,11 @@ export interface Draft {
   readonly pruning: Removal;
 }
 
+/** `manifests` are those of `folder` that are to be applied. */
 export async function draftFor(
   cluster: Cluster,
   manifests: readonly KubeObject[],
+  folder: readonly KubeObject[],
   options: DraftOptions,
 ): Promise<Draft> {
   const snapshot = await snapshotFor(cluster, manifests);
@@ -51,7 +53,7 @@ export async function draftFor(
 
   const storedKinds = changedCrds(fleet, writes.changed).flatMap(({ live }) => storedKindOf(live) ?? []);
   const [named, stale] = await Promise.all([
-    name === undefined ? undefined : readName(snapshot, name, manifests),
+    name === undefined ? undefined : readName(snapshot, name, folder),
     options.isWhole ? staleParts(cluster, fleet, manifests) : [],
     ...storedKinds.map((kind) => snapshot.listEverywhere(kind)),
   ]);

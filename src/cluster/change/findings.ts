@@ -1,3 +1,4 @@
+import { firstOf } from '../../fleet/collections';
 import { identityOf } from '../../fleet/objects';
 import { isError } from '../../rules/change';
 import { Code } from '../../rules/codes';
@@ -43,6 +44,5 @@ export function lineOf(finding: Finding): string {
 export function refuseOnErrors(findings: readonly Finding[], outcome: string): void {
   const errors = findings.filter(isError);
   if (!errors.length) return;
-  const more = errors.length > FINDINGS_SHOWN ? [`and ${errors.length - FINDINGS_SHOWN} more`] : [];
-  throw new Error([`${outcome}, because:`, ...errors.slice(0, FINDINGS_SHOWN).map(lineOf), ...more].join('\n  - '));
+  throw new Error([`${outcome}, because:`, ...firstOf(errors.map(lineOf), FINDINGS_SHOWN)].join('\n  - '));
 }

@@ -10,11 +10,19 @@ const NOT_A_MANIFEST = 'construct-metadata.json';
 /** The fields of a kustomization that change no object. */
 const PLAIN_FIELDS = ['apiVersion', 'kind', 'metadata', 'resources', 'bases', 'sortOptions'];
 
+export interface FolderOptions {
+  /** For a folder that is only compared with. */
+  readonly mayBeEmpty?: boolean;
+  /** Receives the kubeconfig context of each file that names one. */
+  readonly onContext?: (context: string) => void;
+}
+
 /**
  * The documents under a folder, less those that are meant for cdk8s or Kustomize. Pruning deletes whatever is not among
- * them, so a folder that cannot be read whole is refused. `mayBeEmpty` is for a folder that is only compared with.
+ * them, so a folder that cannot be read whole is refused.
  */
-export function* documentsUnder(directory: string, report?: Log, mayBeEmpty = false): Generator<Document> {
+export function* documentsUnder(directory: string, report?: Log, options: FolderOptions = {}): Generator<Document> {
+  const { mayBeEmpty, onContext } = options;
   const isOneFile = directory === '-' || !isFolder(directory);
   const files = isOneFile ? [directory] : filesUnder(directory);
   if (!files.length && !mayBeEmpty) throw noManifestsIn(directory);
@@ -22,7 +30,8 @@ export function* documentsUnder(directory: string, report?: Log, mayBeEmpty = fa
   const clusterFolders = new Map<string, string>();
   for (const file of files) {
     const noteCluster = (text = ''): void => {
-      const cluster = headerIn(text)?.cluster;
+      const { cluster, context } = headerIn(text) ?? {};
+      if (context) onContext?.(context);
       if (cluster) clusterFolders.set(cluster, isOneFile ? cluster : dirname(file));
     };
     let isEmptyFile = true;

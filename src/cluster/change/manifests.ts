@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { documentsUnder } from './folder';
+import { documentsUnder, FolderOptions } from './folder';
 import { controllersAmong } from '../../fleet/controllers';
 import { CRD, NAMESPACE } from '../../fleet/kinds';
 import { needsOf } from '../../fleet/needs';
@@ -11,8 +11,8 @@ import { Cluster, Log } from '../client/cluster';
 const files = new WeakMap<KubeObject, string>();
 
 /** Every object in a folder of synthesised manifests, in the order of its files. */
-export function readBundle(directory: string, report?: Log, { mayBeEmpty = false } = {}): KubeObject[] {
-  const objects = Array.from(kubernetesObjects(documentsUnder(directory, report, mayBeEmpty)), (document) => {
+export function readBundle(directory: string, report?: Log, options: FolderOptions = {}): KubeObject[] {
+  const objects = Array.from(kubernetesObjects(documentsUnder(directory, report, options)), (document) => {
     const { kind, metadata } = document.value;
     if (typeof metadata?.name !== 'string' || !metadata.name) {
       throw errorAt(document, ['metadata', 'name'], `this ${kind} needs a metadata.name that is text`);
@@ -30,7 +30,7 @@ export function readBundle(directory: string, report?: Log, { mayBeEmpty = false
     files.set(object, document.file);
     return object;
   });
-  if (!objects.length && !mayBeEmpty) {
+  if (!objects.length && !options.mayBeEmpty) {
     throw new Error(`${directory} holds no Kubernetes objects; run cdk8s synth first`);
   }
   return objects;

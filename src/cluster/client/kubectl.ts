@@ -38,7 +38,8 @@ export class Kubectl {
   private readonly waiting: (() => void)[] = [];
   private running = 0;
 
-  constructor({ kubeconfig, context, timeout }: ClusterOptions) {
+  constructor(public readonly options: ClusterOptions) {
+    const { kubeconfig, context, timeout } = options;
     this.flags = [...(kubeconfig ? [`--kubeconfig=${kubeconfig}`] : []), ...(context ? [`--context=${context}`] : [])];
     this.timeout = timeout;
     this.patience = Math.max(timeout, LEAST_PATIENCE_SECONDS);
@@ -57,6 +58,18 @@ export class Kubectl {
 
   /** A kubectl command to paste into a shell, aimed at the same cluster. */
   public readonly command = (...args: readonly string[]): string => shellLine('kubectl', ...this.flags, ...args);
+
+  /** The same for `actions-runners roll`. */
+  public rollCommand({ kind, metadata: { name, namespace } }: KubeObject, isAmbiguous: boolean): string {
+    return shellLine(
+      'actions-runners',
+      'roll',
+      isAmbiguous ? `${kind}/${name}` : name,
+      '--namespace',
+      namespace!,
+      ...this.flags,
+    );
+  }
 
   private async start(
     args: readonly string[],

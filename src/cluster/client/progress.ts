@@ -1,4 +1,4 @@
-import { redact } from '../../rules/redact';
+import { redactedStart } from '../../rules/redact';
 
 const CLEAR_LINE = '\r\x1b[K';
 const LONGEST_LINE = 500;
@@ -11,7 +11,7 @@ export function showProgress(describe: (seconds: number) => string): () => void 
   if (!stderr.isTTY || env.TERM === 'dumb') return clearProgress;
   const start = Date.now();
   const timer = setInterval(() => {
-    const text = redact(describe(Math.round((Date.now() - start) / 1000)).slice(0, LONGEST_LINE));
+    const text = redactedStart(describe(Math.round((Date.now() - start) / 1000)), LONGEST_LINE);
     // A line that wraps cannot be cleared.
     stderr.write(CLEAR_LINE + text.replace(/\p{Cc}/gu, ' ').slice(0, (stderr.columns || 80) - 1));
     isShown = true;

@@ -7,7 +7,7 @@ import { EXTERNAL_SECRET_VERSIONS, hasMaker, SEALED_SECRET } from '../../fleet/s
 import { Kind } from '../../upstream';
 
 /** The kinds that users declare, and those that are pools when nothing owns them. */
-const DECLARED = [...kinds.POOL_KINDS, kinds.RUNNER_REPLICA_SET, kinds.RUNNER, kinds.AUTOSCALER];
+export const DECLARED = [...kinds.POOL_KINDS, kinds.RUNNER_REPLICA_SET, kinds.RUNNER, kinds.AUTOSCALER];
 
 /** Lists a kind in the given namespaces, or in more. */
 export type Lister = (kind: Kind, namespaces: readonly string[]) => Promise<void>;

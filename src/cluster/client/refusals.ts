@@ -1,5 +1,6 @@
 import { someOf, unique } from '../../fleet/collections';
 import { KubeObject } from '../../fleet/objects';
+import { redactedStart } from '../../rules/redact';
 
 // kubectl passes the API server's answers on as text alone. This is the only file that reads their words.
 
@@ -80,7 +81,7 @@ export function explainFailure(stderr: string, sent: readonly KubeObject[]): Err
   const lines = stderr.split(/\r?\n/).filter((line) => line && !LOG_LINE.test(line));
   const secrets = sent.flatMap(secretValues).sort((a, b) => b.length - a.length);
   const reasons = unique(lines.join('\n').split(STARTS_MESSAGE).map(withoutEcho)).map((reason) =>
-    secrets.reduce((text, secret) => text.replaceAll(secret, '[redacted]'), reason).slice(0, LONGEST_REASON),
+    shortened(secrets.reduce((text, secret) => text.replaceAll(secret, '[redacted]'), reason)),
   );
 
   if (reasons.some((reason) => NOT_LOGGED_IN.test(reason))) {
@@ -92,6 +93,11 @@ export function explainFailure(stderr: string, sent: readonly KubeObject[]): Err
   }
   if (reasons.some((reason) => ANSWER.test(reason))) return new Refusal(reasons.map(reasonOf));
   return new Error(`kubectl failed: ${someOf(reasons).replace(/^error: /, '') || 'it gave no reason'}`);
+}
+
+/** Whoever prints a reason redacts it, but would not know a credential that was cut in two. */
+function shortened(reason: string): string {
+  return reason.length > LONGEST_REASON ? redactedStart(reason, LONGEST_REASON) : reason;
 }
 
 /** kubectl and the API server quote whole objects and patches, credentials included. */

@@ -53,6 +53,17 @@ export function* checkExternalSecrets(survey: Survey): Generator<Finding> {
         fix: 'Mend its access to the secret manager.',
         commands: [survey.kubectl.command('describe', ...target(store))],
       };
+    } else if (isCurrent(source) && fleet.lacks(secret)) {
+      // Any change to an ExternalSecret's annotations makes the operator sync it at once.
+      const nudge = `force-sync=${source.metadata.resourceVersion}`;
+      yield {
+        code: 'synced-secret-deleted',
+        severity: 'error',
+        subject: titleOf(secret),
+        message: `${titleOf(source)} had synced it, but it has been deleted. The operator may not make it again before its next refresh.`,
+        fix: 'Have it synced now:',
+        commands: [survey.kubectl.command('annotate', ...target(source), '--overwrite', nudge)],
+      };
     } else if (failure || fleet.lacks(secret)) {
       yield {
         code: failure ? 'sync-failed' : 'sync-pending',

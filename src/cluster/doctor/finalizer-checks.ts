@@ -15,6 +15,7 @@ import {
   target,
   titlesOf,
 } from '../../fleet/objects';
+import { mayHaveJob } from '../../fleet/runners';
 import { Finding } from '../../rules/finding';
 import { isRunnerFinalizer } from '../../upstream';
 import { GARO_FINALIZER } from '../../upstream/garo';
@@ -23,6 +24,8 @@ import { releaseArguments } from '../client/cluster';
 
 /** Runners and their pods come and go all day; only one that lingers is news. */
 const SECONDS_TO_FINALIZE = 600;
+/** The controller looks at a runner that had a job only twice a minute. */
+const SECONDS_TO_DELETE_POOL = 90;
 
 const LEAKS = 'the runners then stay registered in GitHub';
 
@@ -44,8 +47,8 @@ const DIAGNOSES = {
     fix: `Bring the controller back, and it finishes the deletion. Failing that, remove the finalizer; ${LEAKS}:`,
   },
   slow: {
-    cause: 'the controller has not finished with it. It waits for running jobs, and needs its credentials and RBAC',
-    fix: `Let the jobs end, and mend the other findings. As a last resort, remove the finalizer; ${LEAKS}:`,
+    cause: 'the controller has not finished with it, though no job runs. It needs its credentials and RBAC',
+    fix: `Mend the other findings. As a last resort, remove the finalizer; ${LEAKS}:`,
   },
 };
 
@@ -64,6 +67,13 @@ export function* checkFinalizers(survey: Survey): Generator<Finding> {
       const diagnosis = diagnose(survey, object, claimants.get(identityOf(object)));
       return diagnosis ? { object, diagnosis } : [];
     });
+
+  const busy = survey.pools.filter((pool) => isTerminating(pool) && survey.hasJobs(pool));
+  if (busy.length) {
+    const message = 'It is being deleted, and waits for running jobs.';
+    const fix = 'Let them end; "actions-runners status" shows them.';
+    yield { code: 'waiting-for-jobs', severity: 'note', subject: titlesOf(busy), message, fix };
+  }
 
   for (const group of groupBy(stuck, ({ object, diagnosis }) => `${object.metadata.namespace} ${diagnosis}`).values()) {
     const objects = group.map(({ object }) => object);
@@ -139,5 +149,9 @@ function diagnose(survey: Survey, object: KubeObject, claimant?: KubeObject): ke
   const podOwner = finalizers.includes(GARO_FINALIZER) ? kinds.GARO_POOL : kinds.RUNNER;
   const watched = isA(object, kinds.POD) ? reference(podOwner, '', namespace) : object;
   if (survey.fleet.sees(kinds.DEPLOYMENT) && !survey.fleet.watchersOf(watched).some(isReady)) return 'noController';
-  return isA(object, ...kinds.POOL_KINDS) || secondsSince(deletionTimestamp) > SECONDS_TO_FINALIZE ? 'slow' : undefined;
+  const pool = survey.poolOf(object);
+  if (mayHaveJob(object) || (pool && survey.hasJobs(pool))) return undefined;
+  const isAtWork = survey.fleet.watchersOf(watched).some((one) => survey.runs(one));
+  const limit = isA(object, ...kinds.POOL_KINDS) ? Number(isAtWork) * SECONDS_TO_DELETE_POOL : SECONDS_TO_FINALIZE;
+  return secondsSince(deletionTimestamp) >= limit ? 'slow' : undefined;
 }

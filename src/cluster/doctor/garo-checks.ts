@@ -4,7 +4,6 @@ import { stalePods } from '../../fleet/garo-pods';
 import { GARO_POOL, POD } from '../../fleet/kinds';
 import { KubeObject, qualifiedName, target, titleOf, titlesOf } from '../../fleet/objects';
 import { Finding } from '../../rules/finding';
-import { shellLine } from '../../rules/shell';
 import { GARO_FINALIZER, GARO_POOL_LABEL } from '../../upstream/garo';
 import { releaseArguments } from '../client/cluster';
 
@@ -12,14 +11,13 @@ export function* checkStalePods(survey: Survey): Generator<Finding> {
   for (const pool of survey.fleet.all(GARO_POOL)) {
     const stale = stalePods(pool, survey.podsOf(pool));
     if (!stale.length) continue;
-    const { name, namespace } = pool.metadata;
     yield {
       code: 'pod-stale',
       severity: 'error',
       subject: titleOf(pool),
-      message: `The template has changed, and garo never replaces pods by itself. Stale: ${count(stale.length, 'pod')} (${someOf(stale.map(qualifiedName))}).`,
+      message: `The template has changed, or a roll is unfinished, and garo never replaces pods by itself. Stale: ${count(stale.length, 'pod')} (${someOf(stale.map(qualifiedName))}).`,
       fix: 'Replace the idle ones; repeat when the busy ones have finished.',
-      commands: [shellLine('actions-runners', 'roll', name, '--namespace', namespace!, ...survey.kubectl.flags)],
+      commands: [survey.rollCommand(pool)],
     };
   }
 }

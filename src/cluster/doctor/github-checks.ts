@@ -1,14 +1,21 @@
+import { scaleSetGone } from './listener-checks';
 import { Survey } from './survey';
-import { getOrAdd, groupBy } from '../../fleet/collections';
-import { identityOf, isTerminating, KubeObject, titlesOf } from '../../fleet/objects';
+import { getOrAdd, groupBy, someOf } from '../../fleet/collections';
+import { SCALE_SET } from '../../fleet/kinds';
+import { identityOf, isA, isTerminating, KubeObject, target, titlesOf } from '../../fleet/objects';
+import { runnerImageOf } from '../../fleet/runner-image';
 import { runsOnFor } from '../../fleet/runs-on';
+import { isRegistered } from '../../fleet/scale-sets';
 import { ownerOf, scopeOf } from '../../fleet/scope';
 import { Finding } from '../../rules/finding';
+import { runnerVersionOf } from '../../upstream';
+import { SCALE_SET_ID_ANNOTATION } from '../../upstream/scale-set';
 import { Cluster, Log } from '../client/cluster';
 import { showProgress } from '../client/progress';
 import { accessOf, Fetch, GitHubAccess } from '../github/access';
 import { connectToGitHub, GitHub, GitHubRefusal, Reply } from '../github/client';
-import { Answer, groupFault, permissionFault, Registration } from '../github/inquiry';
+import { Answer, groupFault, permissionFault, Registration, versionFault } from '../github/inquiry';
+import { connectToScaleSets, ScaleSets } from '../github/scale-sets';
 
 const MOST_REQUESTS = 1000;
 const LONGEST_WAIT_SECONDS = 60;
@@ -16,24 +23,25 @@ const LONGEST_WAIT_SECONDS = 60;
 /** One request at a time, and none twice. Pools that get the same answer share a finding. */
 export async function checkGitHub(cluster: Cluster, survey: Survey, report: Log): Promise<Finding[]> {
   const fetch = fetcher(cluster, survey);
-  const inquirer = new Inquirer(Math.min(cluster.kubectl.patience, LONGEST_WAIT_SECONDS), report);
+  const inquirer = new Inquirer(survey, Math.min(cluster.kubectl.patience, LONGEST_WAIT_SECONDS), report);
   const pools = survey.pools.filter((pool) => !isTerminating(pool) && scopeOf(pool));
-  const answers: { pool: KubeObject; answer?: Answer }[] = [];
-  const endProgress = showProgress(() => `Asking GitHub about pool ${answers.length + 1} of ${pools.length}`);
+  const answers: { pool: KubeObject; answer: Answer }[] = [];
+  let done = 0;
+  const endProgress = showProgress(() => `Asking GitHub about pool ${done + 1} of ${pools.length}`);
   try {
     for (const pool of pools) {
-      const answer = await accessOf(fetch, pool, survey.fleet.watchersOf(pool)[0]).then(
-        (access) => inquirer.ask(access, registrationOf(survey, pool)),
-        (error: Error) => unchecked(`GitHub was not asked, since ${error.message}.`),
+      const own = await accessOf(fetch, pool, survey.fleet.watchersOf(pool)[0]).then(
+        (access) => inquirer.ask(access, pool),
+        (error: Error) => [unchecked(`GitHub was not asked, since ${error.message}.`)],
       );
-      answers.push({ pool, answer });
+      answers.push(...own.map((answer) => ({ pool, answer })));
+      done++;
     }
   } finally {
     endProgress();
   }
-  const faults = answers.filter(({ answer }) => answer);
-  return [...groupBy(faults, ({ answer }) => JSON.stringify(answer)).values()].map((group) => {
-    const answer = group[0].answer!;
+  return [...groupBy(answers, ({ answer }) => JSON.stringify(answer)).values()].map((group) => {
+    const [{ answer }] = group;
     return { ...answer, subject: titlesOf(group.map(({ pool }) => pool)), message: survey.quote(answer.message) };
   });
 }
@@ -57,6 +65,8 @@ function registrationOf(survey: Survey, pool: KubeObject): Registration {
     ...(first === 'enterprises' ? { enterprise: second } : { organization: first, repository: second }),
     group: runsOnFor(pool).group,
     repositories: metrics.flatMap(({ repositoryNames }) => repositoryNames ?? []),
+    runnerVersion: runnerVersionOf(runnerImageOf(survey.fleet, pool)),
+    keepsVersion: isA(pool, SCALE_SET),
   };
 }
 
@@ -64,31 +74,67 @@ class Inquirer {
   private readonly clients = new Map<string, Promise<GitHub>>();
   /** Routes and credentials that lead nowhere. Each further try would cost a timeout, or prolong a rate limit. */
   private readonly deadEnds = new Map<string, Answer>();
+  private readonly services = new Map<string, Promise<ScaleSets>>();
   private requests = 0;
 
   constructor(
+    private readonly survey: Survey,
     private readonly timeout: number,
     private readonly report: Log,
   ) {}
 
-  public async ask(access: GitHubAccess, registration: Registration): Promise<Answer | undefined> {
+  public async ask(access: GitHubAccess, pool: KubeObject): Promise<Answer[]> {
+    const registration = registrationOf(this.survey, pool);
     const [key, route] = [access, { ...access, credentials: undefined }].map((part) => JSON.stringify(part));
     const known = this.deadEnds.get(route) ?? this.deadEnds.get(key);
-    if (known) return known;
+    if (known) return [known];
     if (this.requests >= MOST_REQUESTS) {
-      return unchecked(`GitHub was not asked, after ${MOST_REQUESTS} requests for other pools. Use --namespace.`);
+      return [unchecked(`GitHub was not asked, after ${MOST_REQUESTS} requests for other pools. Use --namespace.`)];
     }
     try {
       const github = await getOrAdd(this.clients, key, () => this.connect(access));
-      return (await permissionFault(github, registration)) ?? (await groupFault(github, registration));
+      const denial = await permissionFault(github, registration);
+      if (denial) return [denial];
+      const scaleSets = (): Promise<ScaleSets> => {
+        const scope = { ...registration, url: pool.spec.githubConfigUrl };
+        return getOrAdd(this.services, `${key} ${scope.url}`, () =>
+          connectToScaleSets(github, access, scope, this.timeout),
+        );
+      };
+      return [
+        await groupFault(github, registration),
+        await versionFault(github, registration),
+        isA(pool, SCALE_SET) && isRegistered(pool) ? await this.scaleSetFault(scaleSets(), pool) : undefined,
+      ].flatMap((answer) => answer ?? []);
     } catch (error) {
       const refusal = error instanceof GitHubRefusal ? error : undefined;
       const isRejected = refusal?.status === 401 || !!refusal?.isSignIn;
       const answer = failureOf(error as Error, isRejected);
       if (isRejected || refusal?.status === 429) this.deadEnds.set(key, answer);
       else if (!refusal || refusal.status >= 500) this.deadEnds.set(route, answer);
-      return answer;
+      return [answer];
     }
+  }
+
+  private async scaleSetFault(scaleSets: Promise<ScaleSets>, pool: KubeObject): Promise<Answer | undefined> {
+    this.requests++;
+    let labels: string[] | undefined;
+    try {
+      labels = await (await scaleSets)(pool.metadata.annotations![SCALE_SET_ID_ANNOTATION]);
+    } catch (error) {
+      return unchecked(`Its scale set was not looked up: ${(error as Error).message}.`);
+    }
+    if (!labels) return scaleSetGone(this.survey, pool);
+    const held = new Set(labels.map((label) => label.toLowerCase()));
+    const absent = runsOnFor(pool).labels.filter((label) => !held.has(label.toLowerCase()));
+    if (!absent.length) return undefined;
+    return {
+      code: 'github-labels',
+      severity: 'error',
+      message: `Its scale set in GitHub lacks the label ${someOf(absent)}, so jobs that ask for that wait for ever. Labels reach GitHub only when a scale set is created.`,
+      fix: 'Delete the pool, and apply it again once it has gone. Running jobs finish, and new ones queue meanwhile. If the labels are still missing, your Enterprise Server does not take them.',
+      commands: [this.survey.kubectl.command('delete', ...target(pool))],
+    };
   }
 
   private async connect(access: GitHubAccess): Promise<GitHub> {

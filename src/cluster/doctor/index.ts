@@ -7,8 +7,9 @@ import { checkExternalSecrets, checkUnmadeSecrets } from './external-secret-chec
 import { checkFinalizers } from './finalizer-checks';
 import { checkOrphans, checkStalePods } from './garo-checks';
 import { checkGuards } from './guard-checks';
+import { checkHistory } from './history-checks';
 import { checkKeptSecrets } from './kept-secret-checks';
-import { checkListenerImages } from './listener-checks';
+import { checkListenerCredentials, checkListenerImages, checkMissingListeners } from './listener-checks';
 import { checkObjects } from './object-checks';
 import { checkCapacity, controllerRow, ControllerRow, PoolRow, poolRows } from './overview';
 import { checkPods } from './pod-checks';
@@ -54,6 +55,8 @@ const POOL_CHECKS: Check[] = [
   checkWebhooks,
   checkControllersReady,
   checkStrayRunners,
+  checkMissingListeners,
+  checkListenerCredentials,
   checkMissingPods,
   checkListenerHealth,
   checkExitingRunners,
@@ -76,7 +79,8 @@ export async function diagnose(cluster: Cluster, options: DoctorOptions, report:
   const survey = await surveyFor(cluster, options.namespace);
   const inCluster = await run(CHECKS, cluster, survey);
   const inGitHub = options.github && (await (await import('./github-checks.js')).checkGitHub(cluster, survey, report));
-  const all = [...(inGitHub || []), ...inCluster];
+  const said = new Set(inCluster.map(({ code, subject }) => `${code} ${subject}`));
+  const all = [...(inGitHub || []).filter(({ code, subject }) => !said.has(`${code} ${subject}`)), ...inCluster];
   return {
     controllers: survey.controllers.map(controllerRow),
     pools: poolRows(survey),
@@ -92,9 +96,9 @@ export async function findingsFor(cluster: Cluster, pools: readonly KubeObject[]
 }
 
 async function run(checks: readonly Check[], cluster: Cluster, survey: Survey): Promise<Finding[]> {
-  const rechecked = await recheck(cluster, survey);
+  const [rechecked, history] = await Promise.all([recheck(cluster, survey), checkHistory(survey)]);
   const findings = checks.flatMap((check) => [...check(survey, rechecked)]);
-  return withEvidence(cluster, survey, withoutRepeats(findings));
+  return [...(await withEvidence(survey, withoutRepeats(findings))), ...history];
 }
 
 /** A live symptom may confirm what a rule has found in a pool's objects. */

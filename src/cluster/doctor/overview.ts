@@ -3,6 +3,7 @@ import { Survey } from './survey';
 import { count } from '../../fleet/collections';
 import { Controller } from '../../fleet/controllers';
 import { POD } from '../../fleet/kinds';
+import { isPaused, limitsOf } from '../../fleet/limits';
 import { isTerminating, qualifiedName, titleOf } from '../../fleet/objects';
 import { RunsOn, runsOnFor } from '../../fleet/runs-on';
 import { scopeTitle } from '../../fleet/scope';
@@ -46,8 +47,7 @@ export function controllerRow({ family, namespace, deployment, version, watched 
 
 export function poolRows(survey: Survey): PoolRow[] {
   return survey.pools.map((pool) => {
-    const { kind, metadata, spec = {} } = pool;
-    const autoscaler = survey.autoscalerOf(pool)?.spec;
+    const { kind, metadata } = pool;
     const runners = survey.runnerPodsOf(pool);
     const running = runners.filter(({ status }) => status?.phase === 'Running').length;
     const [controller] = survey.fleet.watchersOf(pool);
@@ -56,8 +56,7 @@ export function poolRows(survey: Survey): PoolRow[] {
       namespace: metadata.namespace!,
       name: metadata.name,
       github: scopeTitle(pool) || undefined,
-      min: spec.minRunners ?? autoscaler?.minReplicas ?? spec.replicas,
-      max: spec.maxRunners ?? autoscaler?.maxReplicas ?? spec.replicas,
+      ...limitsOf(pool, survey.autoscalerOf(pool)),
       pods: survey.fleet.sees(POD, metadata.namespace) ? { running, total: runners.length } : undefined,
       controller: controller && qualifiedName(controller.deployment),
       ...runsOnFor(pool),
@@ -68,6 +67,16 @@ export function poolRows(survey: Survey): PoolRow[] {
 /** A legacy pool without an autoscaler has a size, and no maximum to reach. */
 export function* checkCapacity(survey: Survey): Generator<Finding> {
   for (const pool of survey.pools.filter((candidate) => !isTerminating(candidate))) {
+    if (isPaused(pool, survey.autoscalerOf(pool))) {
+      yield {
+        code: 'pool-paused',
+        severity: 'note',
+        subject: titleOf(pool),
+        message: 'It is paused, or its maximum is 0, so jobs that ask for it wait.',
+        fix: 'To resume it, remove paused and apply.',
+      };
+      continue;
+    }
     const max = pool.spec?.maxRunners ?? survey.autoscalerOf(pool)?.spec.maxReplicas;
     const pods = survey.runnerPodsOf(pool).filter((pod) => !hasEnded(pod));
     const runners = Math.max(pods.length, pool.status?.currentRunners ?? 0);

@@ -1,11 +1,12 @@
 import { Symptom } from './evidence';
+import { scaleSetGone } from './listener-checks';
 import { Survey } from './survey';
 import { count, groupBy, someOf } from '../../fleet/collections';
 import { runsPod } from '../../fleet/controllers';
 import { POD, SCALE_SET } from '../../fleet/kinds';
 import { conditionOf, isA, isTerminating, KubeObject, qualifiedName, target, titleOf } from '../../fleet/objects';
 import { named } from '../../upstream';
-import { LISTENER_CONTAINER } from '../../upstream/scale-set';
+import { LISTENER_CONTAINER, SCALE_SET_NOT_FOUND } from '../../upstream/scale-set';
 
 const FIXES = {
   'pod-unschedulable':
@@ -88,6 +89,8 @@ export function* checkPods(survey: Survey): Generator<Symptom> {
       fix: FIXES[code],
       commands: [survey.kubectl.command('describe', ...target(pod))],
       evidenceFrom: group.map((member) => member.pod),
+      refine: (evidence) =>
+        evidence.some((line) => SCALE_SET_NOT_FOUND.test(line)) ? scaleSetGone(survey, owner) : undefined,
     };
   }
 }

@@ -67,7 +67,8 @@ function scaleSetFault(survey: Survey, pool: KubeObject, failed?: KubeObject[]):
   if (status?.phase === 'Outdated') {
     return {
       message: 'GitHub no longer accepts the version of the runner in its image, so the controller has shut it down.',
-      fix: 'Apply the pool with a newer runner image.',
+      fix: 'Apply the pool with a newer runner image. If its tag has moved on since, as latest does, start it again:',
+      commands: [survey.rollCommand(pool)],
     };
   }
   if (failed) {

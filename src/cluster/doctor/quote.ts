@@ -1,6 +1,6 @@
 import { valuesOf } from '../../fleet/credentials';
 import { KubeObject } from '../../fleet/objects';
-import { redact } from '../../rules/redact';
+import { redactedStart } from '../../rules/redact';
 import { NUMERIC_ID } from '../../upstream';
 
 const LONGEST_QUOTE = 600;
@@ -15,9 +15,6 @@ export function quoting(secrets: readonly KubeObject[]): (text: string) => strin
     .flatMap((value) => [value.trim(), Buffer.from(value).toString('base64')]);
   return (text) => {
     const bare = values.reduce((rest, value) => rest.replaceAll(value, '***'), text);
-    // The margin keeps a credential whole, and so recognisable, where the quote ends.
-    return redact(bare.slice(0, 2 * LONGEST_QUOTE))
-      .slice(0, LONGEST_QUOTE)
-      .replace(/\s+/g, ' ');
+    return redactedStart(bare, LONGEST_QUOTE).replace(/\s+/g, ' ');
   };
 }

@@ -3,6 +3,7 @@ import { isRunning, setNamedBy } from './runners';
 import { Survey } from './survey';
 import { isReady } from '../../fleet/controllers';
 import * as kinds from '../../fleet/kinds';
+import { isPaused } from '../../fleet/limits';
 import { isA, isTerminating, KubeObject } from '../../fleet/objects';
 import { isRegistered } from '../../fleet/scale-sets';
 import { Container } from '../../k8s';
@@ -17,6 +18,7 @@ export function obstacleOf(survey: Survey, pool: KubeObject): string | undefined
     return 'no ready controller watches it';
   }
   if (isA(pool, kinds.GARO_POOL) && garoErrorOf(pool)) return "the operator's last attempt failed";
+  if (isPaused(pool, survey.autoscalerOf(pool))) return undefined;
   const isScaleSet = isA(pool, kinds.SCALE_SET);
   const obstacle = isScaleSet ? scaleSetObstacle(survey, pool) : undefined;
   if (obstacle) return obstacle;
@@ -28,6 +30,16 @@ export function obstacleOf(survey: Survey, pool: KubeObject): string | undefined
   const running = survey.runnerPodsOf(pool).filter(isRunning);
   if (!running.length) return 'no runner is running';
   return running.some((pod) => isCurrent(survey, pool, pod)) ? undefined : 'no runner of its new template is running';
+}
+
+export type Readiness = 'ready' | 'paused' | 'unseen';
+
+/** What may be said of a pool that has no obstacle. */
+export function readinessOf(survey: Survey, pool: KubeObject): Readiness {
+  if (isPaused(pool, survey.autoscalerOf(pool))) return 'paused';
+  const [controller] = survey.fleet.watchersOf(pool);
+  const needed = isA(pool, kinds.SCALE_SET) ? [kinds.LISTENER, kinds.POD] : [];
+  return controller && needed.every((kind) => survey.fleet.sees(kind, controller.namespace)) ? 'ready' : 'unseen';
 }
 
 /** What must stay the same for a while, since a pod that is about to exit is running too. */
@@ -63,7 +75,7 @@ function scaleSetObstacle(survey: Survey, pool: KubeObject): string | undefined 
     : 'its listener is not running';
 }
 
-function newestSetOf(survey: Survey, pool: KubeObject): KubeObject | undefined {
+export function newestSetOf(survey: Survey, pool: KubeObject): KubeObject | undefined {
   return oldestFirst(survey.partsOf(pool, kinds.EPHEMERAL_RUNNER_SET, kinds.RUNNER_REPLICA_SET)).at(-1);
 }
 

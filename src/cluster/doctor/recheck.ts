@@ -1,10 +1,21 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { hasEnded, setNamedBy } from './runners';
+import { hasEnded, poolNamedBy, setNamedBy } from './runners';
 import { Survey } from './survey';
+import { unique } from '../../fleet/collections';
+import { runnerFinalizersOf } from '../../fleet/finalizers';
 import * as kinds from '../../fleet/kinds';
-import { identityOf, isA, isTerminating, KubeObject, namespacesOf, secondsSince } from '../../fleet/objects';
+import {
+  identityOf,
+  isA,
+  isTerminating,
+  KubeObject,
+  namespacesOf,
+  secondsSince,
+  secondsSinceWritten,
+} from '../../fleet/objects';
 import { PlannedPod } from '../../fleet/pods/templates';
 import { isRegistered } from '../../fleet/scale-sets';
+import { poolsOfOtherVersion } from '../../rules/fleet/versions';
 import { Cluster, unlessForbidden } from '../client/cluster';
 import { dryRun, isVerdict, PodRefusal } from '../client/pod-dry-run';
 
@@ -30,6 +41,8 @@ export interface Recheck {
   readonly dangling: readonly KubeObject[];
   /** Listeners whose pod does not last. */
   readonly restarting: readonly KubeObject[];
+  /** Scale sets that have no listener. */
+  readonly deaf: readonly KubeObject[];
 }
 
 export async function recheck(cluster: Cluster, survey: Survey): Promise<Recheck> {
@@ -42,7 +55,37 @@ export async function recheck(cluster: Cluster, survey: Survey): Promise<Recheck
     .filter(isRegistered)
     .flatMap((pool) => survey.partsOf(pool, kinds.LISTENER))
     .filter((listener) => !explained.has(listener));
-  return { missingPods, dangling, restarting: await restartingAmong(cluster, survey, listeners) };
+  const [restarting, deaf] = await Promise.all([
+    restartingAmong(cluster, survey, listeners),
+    withoutListeners(cluster, survey),
+  ]);
+  return { missingPods, dangling, restarting, deaf };
+}
+
+/** Pools that have a finding of their own for it are left out: those that are outdated, unregistered or of another version. */
+async function withoutListeners(cluster: Cluster, survey: Survey): Promise<KubeObject[]> {
+  const { fleet } = survey;
+  const asked = new Set(survey.pools);
+  const running = survey.controllers.filter(
+    (controller) =>
+      controller.family === 'scale-set' && fleet.sees(kinds.LISTENER, controller.namespace) && survey.runs(controller),
+  );
+  const suspects = running.flatMap((controller) => {
+    const waiting = new Set(poolsOfOtherVersion(fleet, controller));
+    return fleet.poolsOf(controller).filter((pool) => {
+      const isExplained =
+        waiting.has(pool) ||
+        pool.status?.phase === 'Outdated' ||
+        (!isRegistered(pool) && runnerFinalizersOf(pool).length);
+      const isAtRest = !isTerminating(pool) && secondsSinceWritten(pool) > SECONDS_TO_MAKE_POD;
+      return asked.has(pool) && isAtRest && !isExplained && !survey.partsOf(pool, kinds.LISTENER).length;
+    });
+  });
+  if (!suspects.length) return [];
+  await sleep(2 * SECONDS_BETWEEN_LOOKS * 1000);
+  const listeners = await cluster.listWithin(kinds.LISTENER, unique(running.map(({ namespace }) => namespace)));
+  const served = new Set(listeners.filter((one) => !isTerminating(one)).map((one) => identityOf(poolNamedBy(one))));
+  return suspects.filter((pool) => !served.has(identityOf(pool)));
 }
 
 /** A set may have been made since the sets were listed, so each is asked for by name. */

@@ -1,4 +1,5 @@
 import { Symptom } from './evidence';
+import { scaleSetGone } from './listener-checks';
 import { troubleOf } from './pod-checks';
 import { Recheck, SECONDS_TO_MAKE_POD } from './recheck';
 import { hasEnded, isRunning, setNamedBy } from './runners';
@@ -7,7 +8,7 @@ import { count, groupBy, someOf } from '../../fleet/collections';
 import { EPHEMERAL_RUNNER, LISTENER } from '../../fleet/kinds';
 import { KubeObject, qualifiedName, secondsSince, target, titleOf, titlesOf } from '../../fleet/objects';
 import { releaseOfTag } from '../../upstream';
-import { has } from '../../upstream/scale-set';
+import { has, SCALE_SET_NOT_FOUND } from '../../upstream/scale-set';
 
 function failuresOf({ status }: KubeObject): unknown[] {
   return Object.values(status?.failures ?? {});
@@ -123,6 +124,10 @@ export function* checkListenerHealth(survey: Survey, { dangling, restarting }: R
       message: `Its listener, ${qualifiedName(listener)}, has no pod that stays up, so no job gets a runner.`,
       fix: 'Check the credentials, and that the listener can reach GitHub. "actions-runners doctor --github" tries the credentials.',
       commands: [survey.kubectl.command('logs', '-f', ...target(listener).slice(1))],
+      refine: (evidence) =>
+        evidence.some((line) => SCALE_SET_NOT_FOUND.test(line))
+          ? scaleSetGone(survey, survey.poolOf(listener)!)
+          : undefined,
     };
   }
 }

@@ -1,13 +1,14 @@
 import { quoting } from './quote';
-import { poolNamedBy } from './runners';
+import { isRunning, poolNamedBy } from './runners';
 import { legacyWebhooksOf } from './webhooks';
 import { groupBy, unique } from '../../fleet/collections';
-import { Controller } from '../../fleet/controllers';
+import { Controller, runsPod } from '../../fleet/controllers';
 import { isSynced } from '../../fleet/external-secrets';
 import { Fleet } from '../../fleet/fleet';
 import * as kinds from '../../fleet/kinds';
 import { ancestry, isA, isTerminating, KubeObject, namespacesOf, reference, titleOf } from '../../fleet/objects';
 import { isFromLibrary } from '../../fleet/owners';
+import { mayHaveJob } from '../../fleet/runners';
 import { FACTS, FAMILIES, Family, Kind } from '../../upstream';
 import { Cluster } from '../client/cluster';
 import { Kubectl } from '../client/kubectl';
@@ -135,6 +136,22 @@ export class Survey {
 
   public autoscalerOf(pool: KubeObject): KubeObject | undefined {
     return this.autoscalers.get(titleOf(pool));
+  }
+
+  /** Whether a pod of the controller is seen to run. */
+  public runs(controller: Controller): boolean {
+    return this.fleet.all(kinds.POD).some((pod) => runsPod(controller, pod) && isRunning(pod));
+  }
+
+  public rollCommand(pool: KubeObject): string {
+    const isAmbiguous = kinds.POOL_KINDS.some((kind) => !isA(pool, kind) && this.fleet.find({ ...pool, ...kind }));
+    return this.kubectl.rollCommand(pool, isAmbiguous);
+  }
+
+  /** Whether a runner of the pool has a job, or may have one. Those that are being deleted count. */
+  public hasJobs(pool: KubeObject): boolean {
+    const members = isA(pool, kinds.SCALE_SET) ? this.partsByPool : this.podsByPool;
+    return members.get(pool)?.some(mayHaveJob) ?? false;
   }
 
   /** Text from the cluster or from GitHub, as a finding may show it. */

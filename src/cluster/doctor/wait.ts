@@ -1,5 +1,5 @@
 import { findingsFor } from './index';
-import { obstacleOf, podsToLast } from './readiness';
+import { obstacleOf, podsToLast, Readiness, readinessOf } from './readiness';
 import { danglingListeners } from './recheck';
 import { Survey } from './survey';
 import { count, groupBy, someOf } from '../../fleet/collections';
@@ -20,11 +20,15 @@ export class PoolsNotReady extends Error {
   }
 }
 
-/** Ends when each pool among `objects` can take a job, or else throws `PoolsNotReady` at the time limit. */
-export async function waitForPools(cluster: Cluster, objects: readonly KubeObject[], report: Log): Promise<void> {
+/** The pools for which there is nothing left to wait for, by what was seen of each. */
+export type Settled = Record<Readiness, KubeObject[]>;
+
+/** Ends when no pool among `objects` has an obstacle, or else throws `PoolsNotReady` at the time limit. */
+export async function waitForPools(cluster: Cluster, objects: readonly KubeObject[], report: Log): Promise<Settled> {
+  const settled: Settled = { ready: [], paused: [], unseen: [] };
   let waiting = objects.filter(isPool);
-  if (!waiting.length) return;
-  report(`Waiting until ${count(waiting.length, 'pool')} can take a job`);
+  if (!waiting.length) return settled;
+  report(`Waiting for ${count(waiting.length, 'pool')}`);
   const readySince = new Map<string, { pods: string; time: number }>();
 
   const obstacleIn = (survey: Survey, wanted: KubeObject): string | undefined => {
@@ -46,9 +50,13 @@ export async function waitForPools(cluster: Cluster, objects: readonly KubeObjec
       const survey = await Survey.ofRunners(cluster, waiting);
       await replaceDanglingListeners(cluster, survey, report);
       const obstacles = new Map(waiting.map((pool) => [pool, obstacleIn(survey, pool)]));
+      for (const pool of waiting.filter((one) => !obstacles.get(one))) {
+        settled[readinessOf(survey, survey.fleet.find(pool)!)].push(pool);
+      }
       waiting = waiting.filter((pool) => obstacles.get(pool));
       return someOf(waiting.map((pool) => `${titleOf(pool)} (${obstacles.get(pool)})`)) || undefined;
     });
+    return settled;
   } catch (error) {
     if (!(error instanceof Timeout)) throw error;
     const groups = [...groupBy(waiting, ({ metadata }) => metadata.namespace).values()];

@@ -14,6 +14,10 @@ export interface Registration {
   readonly group?: string;
   /** Repositories of the organization whose jobs the pool is meant to run. */
   readonly repositories: readonly string[];
+  /** The runner's release, where the image's tag tells it. */
+  readonly runnerVersion?: string;
+  /** Whether a runner keeps that release, as a scale set's does. Others update themselves once they have registered. */
+  readonly keepsVersion?: boolean;
 }
 
 export type Answer = Omit<Finding, 'subject'>;
@@ -41,6 +45,7 @@ const NEEDED = {
   enterprises: { scopes: ['manage_runners:enterprise', 'admin:enterprise'], permission: undefined, title: undefined },
 };
 
+const DAYS_OF_NOTICE = 14;
 const NAMED = { isItem: (item: { name?: string } | null) => typeof item?.name === 'string', mostPages: 50 };
 
 function pathOf(...parts: (string | number | undefined)[]): string {
@@ -55,10 +60,18 @@ function isDenied(error: unknown): error is GitHubRefusal {
   return error instanceof GitHubRefusal && [403, 404].includes(error.status);
 }
 
-export async function permissionFault(github: GitHub, registration: Registration): Promise<Answer | undefined> {
+function levelOf({ enterprise, repository }: Registration): keyof typeof NEEDED {
+  return enterprise ? 'enterprises' : repository ? 'repos' : 'orgs';
+}
+
+export function runnersPathOf(registration: Registration): string {
   const { enterprise, organization, repository } = registration;
-  const level = enterprise ? 'enterprises' : repository ? 'repos' : 'orgs';
-  const { scopes, permission, title } = NEEDED[level];
+  return `${pathOf(levelOf(registration), enterprise ?? organization, repository)}/actions/runners`;
+}
+
+export async function permissionFault(github: GitHub, registration: Registration): Promise<Answer | undefined> {
+  const { repository } = registration;
+  const { scopes, permission, title } = NEEDED[levelOf(registration)];
   const lacks = (message: string, isClassic: boolean): Answer => ({
     code: 'github-permission',
     severity: 'error',
@@ -76,7 +89,7 @@ export async function permissionFault(github: GitHub, registration: Registration
       false,
     );
   }
-  const path = `${pathOf(level, enterprise ?? organization, repository)}/actions/runners`;
+  const path = runnersPathOf(registration);
   const { status, headers, data } = await github('GET', `${path}?per_page=1`, [403, 404]);
   // Only a classic token has this header.
   const held = headers['x-oauth-scopes']?.toString();
@@ -89,8 +102,42 @@ export async function permissionFault(github: GitHub, registration: Registration
   if (status === 200) return undefined;
   const isHidden =
     status === 404 ? ' It says so both of what does not exist and of what is hidden from the asker.' : '';
-  const said = String(data?.message ?? 'no message').slice(0, 200);
+  const said = String(data?.message ?? 'no message');
   return lacks(`GitHub answered ${status} to GET ${path}: ${said}.${isHidden}`, held !== undefined);
+}
+
+export async function versionFault(github: GitHub, registration: Registration): Promise<Answer | undefined> {
+  const { enterprise, runnerVersion, keepsVersion } = registration;
+  if (!runnerVersion) return undefined;
+  const path = `${runnersPathOf(registration)}/deprecations${pathOf(runnerVersion)}`;
+  const { status, data } = enterprise ? { status: 404, data: undefined } : await github('GET', path, [403, 404]);
+  if (status !== 200) {
+    const message = `GitHub did not say until when it serves the runner ${runnerVersion}.`;
+    return {
+      code: 'github-unchecked',
+      severity: 'note',
+      message,
+      fix: 'Keep the image under 30 days behind the newest.',
+    };
+  }
+  const dates = [data?.registration_deprecates_at, keepsVersion && data?.runtime_deprecates_at];
+  const end = Math.min(...dates.map((date) => Date.parse(date)).filter(Boolean));
+  const days = (end - Date.now()) / 86_400_000;
+  if (days > DAYS_OF_NOTICE) return undefined;
+  const [day, fix] = [new Date(end).toISOString().slice(0, 10), 'Apply the pool with a newer image.'];
+  return days > 0
+    ? {
+        code: 'runner-expiring',
+        severity: 'warning',
+        message: `GitHub refuses the runner ${runnerVersion} from ${day}.`,
+        fix,
+      }
+    : {
+        code: 'runner-too-old',
+        severity: 'error',
+        message: `GitHub has refused the runner ${runnerVersion} since ${day}.`,
+        fix,
+      };
 }
 
 export async function groupFault(github: GitHub, registration: Registration): Promise<Answer | undefined> {

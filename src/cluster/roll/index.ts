@@ -1,166 +1,72 @@
-import { runnersInGitHub } from './access';
-import { someOf } from '../../fleet/collections';
-import { isOwnedBy, isStale, stalePods } from '../../fleet/garo-pods';
-import { GARO_POOL, POD } from '../../fleet/kinds';
-import { isTerminating, KubeObject } from '../../fleet/objects';
-import { named } from '../../upstream';
-import { GARO_POOL_LABEL } from '../../upstream/garo';
-import { Cluster, Log } from '../client/cluster';
+import { GaroRollOptions, rollGaro } from './garo';
+import * as kinds from '../../fleet/kinds';
+import { isA, isTerminating, KubeObject, titleOf, titlesOf } from '../../fleet/objects';
+import { ROLLED_ANNOTATION } from '../../fleet/owners';
+import { runnerPod } from '../../fleet/pods/templates';
+import { poolCalled } from '../../fleet/pool-called';
+import { mayHaveJob, runnerKindsOf, runnersOf } from '../../fleet/runners';
+import { runnerOf, tagOf, waitsForJob } from '../../upstream';
+import { Cluster } from '../client/cluster';
 import { liveObjects } from '../client/live';
-import { GitHubRunner, GitHubRunners } from '../github/runners';
+import { Snapshot } from '../client/snapshot';
 
-/** Marks a pod whose runner we are about to unregister, so that a later run knows why GitHub does not list it. */
-const RETIRING_ANNOTATION = 'cdk8s-actions-runners/retiring';
-
-export interface RollOptions {
+export interface RollOptions extends GaroRollOptions {
   readonly pool: string;
   readonly namespace: string;
-  readonly githubApiUrl?: string;
-  readonly dryRun?: boolean;
-  readonly report: Log;
-  /** Receives the fate of each stale pod, once it is settled. */
-  readonly onPod: (name: string, outcome: 'deleted' | 'busy') => void;
 }
 
-/** Replaces a garo pool's stale pods, one at a time. */
-export async function roll(cluster: Cluster, options: RollOptions): Promise<void> {
+/** Flux removes fields that a manager named `kubectl…` has set, which would replace the runners again. */
+const FIELD_MANAGER = 'actions-runners-roll';
+
+/** Replaces a pool's idle runners. Gives what its controller does next, unless each pod's fate went to `onPod`. */
+export async function roll(cluster: Cluster, options: RollOptions): Promise<string | undefined> {
   const pool = await findPool(cluster, options);
-  const pods = await podsOf(cluster, pool);
-  const stale = inDeletionOrder(pool, stalePods(pool, pods));
-  if (!stale.length) return;
+  if (isTerminating(pool)) throw new Error(`nothing was changed: ${titleOf(pool)} is being deleted`);
+  if (isA(pool, kinds.GARO_POOL)) return void (await rollGaro(cluster, pool, options));
+  if (isA(pool, kinds.RUNNER_SET)) return deletePods(cluster, pool, options);
 
-  const { github, unregistered } = await inspect(cluster, pool, pods, stale, options).catch((error: Error) => {
-    throw new Error(`cannot tell which runners are busy, so nothing was deleted: ${error.message}`);
-  });
-
-  // These serve no job, and the operator makes no new pod until they are gone.
-  for (const pod of unregistered) {
-    if (!options.dryRun) await retire(cluster, pod, options.report);
-    options.onPod(pod.metadata.name, 'deleted');
-  }
-
-  const settle = (): Promise<void> =>
-    cluster.waitFor('the pool to be whole again', () => shortfall(cluster, github, pool));
-  let isShort = unregistered.length > 0;
-  for (const pod of stale.filter((candidate) => !unregistered.includes(candidate))) {
-    const { name } = pod.metadata;
-    let runner = await github.find(name);
-    if (runner && !runner.busy && !options.dryRun) {
-      await settle();
-      runner = await github.find(name);
-    }
-    // It may have finished a job and left since the first look.
-    if (!runner) continue;
-    const isFree =
-      !runner.busy && (options.dryRun || (await retire(cluster, pod, options.report, () => github.unregister(runner))));
-    options.onPod(name, isFree ? 'deleted' : 'busy');
-    isShort ||= isFree;
-  }
-  if (isShort && !options.dryRun) await settle();
+  const isScaleSet = isA(pool, kinds.SCALE_SET);
+  if (pool.status?.phase === 'Outdated') await prepareRevival(cluster, pool, options);
+  const metadata = { annotations: { [ROLLED_ANNOTATION]: new Date().toISOString() } };
+  if (!options.dryRun) await cluster.merge([pool], { spec: { template: { metadata } } }, FIELD_MANAGER);
+  return `${titleOf(pool)}: its controller replaces ${isScaleSet ? 'its listener and ' : ''}its idle runners. Running jobs finish.`;
 }
 
 async function findPool(cluster: Cluster, { pool: name, namespace }: RollOptions): Promise<KubeObject> {
-  const pools = await liveObjects(cluster, [GARO_POOL], [namespace]);
-  const pool = pools.find(({ metadata }) => metadata.name === name);
-  if (pool) return pool;
-  const names = pools.map(({ metadata }) => metadata.name);
-  const known = names.length ? `it has ${someOf(names, 10)}` : 'ARC pools roll by themselves';
-  throw new Error(`namespace ${namespace} has no garo pool called ${name}; ${known}`);
+  const snapshot = new Snapshot(cluster);
+  await Promise.all(kinds.POOL_KINDS.map((kind) => snapshot.listIn(kind, [namespace])));
+  const hidden = kinds.POOL_KINDS.filter((kind) => !snapshot.sees(kind, namespace)).map(kinds.resourceOf);
+  const doubt = hidden.length ? `, where you may not list ${hidden.join(', ')}` : '';
+  return poolCalled(snapshot.fleet().pools, name, `namespace ${namespace}${doubt}`);
 }
 
-async function podsOf(cluster: Cluster, pool: KubeObject): Promise<KubeObject[]> {
-  const { name, namespace } = pool.metadata;
-  const pods = await cluster.list(POD, { namespace, labelSelector: `${GARO_POOL_LABEL}=${name}` });
-  return pods.filter((pod) => isOwnedBy(pool, pod));
-}
-
-function inDeletionOrder(pool: KubeObject, pods: KubeObject[]): KubeObject[] {
-  const direction = pool.spec?.deletionOrder === 'MostRecent' ? -1 : 1;
-  const created = ({ metadata }: KubeObject): number => Date.parse(metadata.creationTimestamp!);
-  return pods.sort((a, b) => direction * (created(a) - created(b)));
-}
-
-/** Accounts for every stale pod before any is touched. */
-async function inspect(
-  cluster: Cluster,
-  pool: KubeObject,
-  pods: KubeObject[],
-  stale: KubeObject[],
-  { githubApiUrl, report }: RollOptions,
-): Promise<{ github: GitHubRunners; unregistered: KubeObject[] }> {
-  const github = await runnersInGitHub(cluster, pool, report, githubApiUrl);
-  const runners = (await github.list()).filter(({ name }) => name.startsWith(pool.metadata.name));
-  const listed = new Set(runners.map(({ name }) => name));
-
-  const unregistered: KubeObject[] = [];
-  for (const pod of stale.filter(({ metadata }) => !listed.has(metadata.name))) {
-    const { name, annotations } = pod.metadata;
-    if (await github.find(name)) continue;
-    if (mayHoldRunner(pod) && !annotations?.[RETIRING_ANNOTATION]) {
-      throw new Error(
-        `pod ${name} is running, but GitHub lists no runner of that name. If it has just started, try again; if it never registers, delete it`,
-      );
-    }
-    unregistered.push(pod);
+/** An outdated pool starts again when its spec changes, but only once its old runners have gone. */
+async function prepareRevival(cluster: Cluster, pool: KubeObject, { dryRun }: RollOptions): Promise<void> {
+  const { image = '', imagePullPolicy } = runnerOf(runnerPod(pool)?.spec) ?? {};
+  const policy = imagePullPolicy ?? ([undefined, 'latest'].includes(tagOf(image)) ? 'Always' : 'IfNotPresent');
+  if (policy !== 'Always' || image.includes('@')) {
+    throw new Error(
+      `nothing was changed: GitHub refuses the runner in ${image}, and nodes would not pull that anew. ` +
+        'Apply the pool with a newer image or, if the tag moves, with imagePullPolicy Always',
+    );
   }
-  warnOfStrays(runners, pods, report);
-  return { github, unregistered };
+  if (dryRun) return;
+  await cluster.waitFor('the outdated runners to go', async () => {
+    const sets = await liveObjects(cluster, [kinds.EPHEMERAL_RUNNER_SET], [pool.metadata.namespace!]);
+    return (
+      titlesOf(sets.filter(({ metadata }) => metadata.ownerReferences?.[0]?.uid === pool.metadata.uid)) || undefined
+    );
+  });
 }
 
-/** A pod that is pending, has ended or has a crashing container named `runner` cannot be running a job. */
-export function mayHoldRunner({ status }: KubeObject): boolean {
-  const containers: { name: string; state?: { running?: object } }[] = status?.containerStatuses ?? [];
-  const runner = containers.length === 1 ? containers[0] : named(containers, 'runner');
-  return ['Running', 'Unknown'].includes(status?.phase) && (!runner || runner.state?.running !== undefined);
-}
-
-function warnOfStrays(runners: GitHubRunner[], pods: KubeObject[], report: Log): void {
-  const names = new Set(pods.map(({ metadata }) => metadata.name));
-  const strays = runners.map(({ name }) => name).filter((name) => !names.has(name));
-  if (!strays.length) return;
-  report(
-    `warning: GitHub lists ${someOf(strays)}, which has no pod. The operator makes no new pods until you remove it there.`,
-  );
-}
-
-/** Gives false, and leaves the pod, if `unregister` finds that its runner has just taken a job. */
-async function retire(
-  cluster: Cluster,
-  pod: KubeObject,
-  report: Log,
-  unregister?: () => Promise<boolean>,
-): Promise<boolean> {
-  const mark = (value: string | null): Promise<void> =>
-    cluster.merge([pod], { metadata: { annotations: { [RETIRING_ANNOTATION]: value } } });
-  report(`Replacing ${pod.metadata.name}`);
-  if (unregister) {
-    await mark('true');
-    if (!(await unregister())) {
-      await mark(null);
-      return false;
-    }
+/** A RunnerSet's controller takes no notice of an annotation. Its StatefulSets replace each pod that has gone. */
+async function deletePods(cluster: Cluster, pool: KubeObject, { dryRun }: RollOptions): Promise<string> {
+  const objects = await liveObjects(cluster, runnerKindsOf([pool]), [pool.metadata.namespace!]);
+  const pods = runnersOf([pool], objects).flatMap(({ object }) => (isA(object, kinds.POD) ? object : []));
+  const hasty = pods.filter((pod) => mayHaveJob(pod) && !waitsForJob(pod.spec));
+  if (hasty.length) {
+    throw new Error(`nothing was changed: ${titlesOf(hasty)} would not wait for its job. Delete it when none runs`);
   }
-  await cluster.delete([pod]);
-  await cluster.waitFor(`pod ${pod.metadata.name} to go`, async () =>
-    (await cluster.get([pod])).length
-      ? 'the operator has not released it; "actions-runners doctor" may show why'
-      : undefined,
-  );
-  return true;
-}
-
-/** Why the pool cannot yet spare another runner. A new template that does not work thus costs one runner, not all. */
-async function shortfall(cluster: Cluster, github: GitHubRunners, pool: KubeObject): Promise<string | undefined> {
-  const pods = (await podsOf(cluster, pool)).filter((pod) => !isTerminating(pod));
-  // The operator keeps one runner even when the minimum is zero.
-  const least = Math.max(pool.spec.minRunners ?? 1, 1);
-  const advice = '"actions-runners doctor" may show why';
-  if (pods.length < least) return `it has ${pods.length} of at least ${least} pods; ${advice}`;
-  const fresh = pods.filter((pod) => !isStale(pool, pod)).map(({ metadata }) => metadata.name);
-  for (const name of fresh.filter((candidate) => !github.hasSeenOnline(candidate))) {
-    if ((await github.find(name))?.status !== 'online') {
-      return `the runner of the new pod ${name} is not online; ${advice}`;
-    }
-  }
-  return undefined;
+  if (!dryRun) await cluster.delete(pods);
+  return `${titleOf(pool)}: its pods are replaced, each once its job has ended.`;
 }

@@ -68,7 +68,7 @@ export interface JobPod {
    * Environment variables of the job's container.
    * @default - none
    */
-  readonly env?: { [name: string]: string };
+  readonly env?: { [name: string]: string | k8s.EnvVarSource };
   /**
    * Labels that a node must have to run the pod, besides those of the runner.
    * @default - the runner's

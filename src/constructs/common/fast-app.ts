@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ApiObject, App, AppProps, Chart, Names, YamlOutputType } from 'cdk8s';
 import { objectsOf, resolveDependencies } from './chart-order';
-import { clusterOf, WRITES_CLUSTERS } from './cluster-chart';
+import { ClusterChart, clusterOf, WRITES_CLUSTERS } from './cluster-chart';
 import { nameFromId } from './names';
 import { OutputFile, writeOutput } from './output-folder';
 import { groupBy } from '../../manifests/values';
@@ -31,14 +31,14 @@ export class FastApp extends App {
     const charts = isOrdered ? this.charts : constructs.filter(Chart.isChart);
     const parts = [...groupBy(charts, clusterOf)].flatMap(([cluster, members]) =>
       cluster
-        ? clusterFiles(cluster.node.id, members)
+        ? clusterFiles(cluster, members)
         : members.flatMap((chart, index) =>
             this.chartFiles(chart, (isOrdered ? numbered(index) : '') + Names.toDnsLabel(chart)),
           ),
     );
     const files = [...groupBy(parts, ({ name }) => name)].map(([name, same]) => ({
+      ...same[0],
       name: name + this.outputFileExtension,
-      cluster: same[0].cluster,
       objects: same.flatMap(({ objects }) => objects),
     }));
     writeOutput(this.outdir, files);
@@ -64,13 +64,14 @@ export class FastApp extends App {
 }
 
 /** A `ClusterChart` gets a file only if it has objects of its own. */
-function clusterFiles(cluster: string, charts: Chart[]): OutputFile[] {
+function clusterFiles({ node: { id: cluster }, context }: ClusterChart, charts: Chart[]): OutputFile[] {
   return charts
     .map((chart) => ({ chart, objects: objectsOf(chart) }))
     .filter(({ chart, objects }) => objects.length || chart !== clusterOf(chart))
     .map(({ chart, objects }, index) => ({
       name: `${cluster}/${numbered(index)}${nameFromId(chart.node.id, 63)}`,
       cluster,
+      context,
       objects,
     }));
 }

@@ -3,7 +3,7 @@ import './cdk8s-output';
 export * from './build-cache-reference';
 export type { CertificateIssuerOptions } from './certificates';
 export * from './choices';
-export { ClusterChart } from './cluster-chart';
+export { ClusterChart, type ClusterChartProps } from './cluster-chart';
 export {
   ContainerMode,
   type DindOptions,

@@ -7,7 +7,7 @@ import { entriesOf, isFolder } from '../../manifests/walk';
 import { toYamlStream } from '../../manifests/write';
 
 /** More than a header takes. */
-const START_BYTES = 1024;
+const START_BYTES = 2048;
 
 export interface OutputFile extends Header {
   readonly objects: unknown[];

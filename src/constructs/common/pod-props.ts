@@ -25,9 +25,12 @@ export function mainContainerOf(props: PodProps, container: string): k8s.Contain
 }
 
 /** Sorted, since Go and Pulumi give a map's keys in any order and a changed order would replace the pods. */
-export function envOf(variables: Record<string, string>): k8s.EnvVar[] {
-  const names = Object.keys(variables).sort();
-  return afterReferences(names.map((name) => ({ name, value: variables[name] })));
+export function envOf(variables: NonNullable<PodProps['env']>): k8s.EnvVar[] {
+  const variableOf = (name: string): k8s.EnvVar => {
+    const value = variables[name];
+    return typeof value === 'object' ? { name, valueFrom: value } : { name, value };
+  };
+  return afterReferences(Object.keys(variables).sort().map(variableOf));
 }
 
 /** Checks the flat props, and that the template does not set the same things again. */
@@ -41,7 +44,7 @@ export function checkPodProps(props: PodProps, container: string, report: Report
   if (process.env.JSII_AGENT?.startsWith('Python')) checkVolumesArrived(spec.volumes, report);
   const compare = (flat: any, nested: any, path: Path, place: Path): void => {
     if (flat === undefined || flat === null || nested === undefined || nested === null) return;
-    if (typeof flat === 'object') {
+    if (typeof flat === 'object' && typeof nested === 'object') {
       for (const key of Object.keys(flat)) compare(flat[key], nested[key], [...path, key], place);
     } else if (flat !== nested) {
       const message = `is set differently in ${formatPath(['template', 'spec', ...place])}`;

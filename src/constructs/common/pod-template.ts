@@ -45,10 +45,10 @@ export interface PodProps {
    */
   readonly imagePullSecrets?: string[];
   /**
-   * Environment variables of the main container. For values from Secrets, use `template`.
+   * Environment variables of the main container: each a text, or a source such as `{ secretKeyRef: { name, key } }`.
    * @default - none
    */
-  readonly env?: { [name: string]: string };
+  readonly env?: { [name: string]: string | k8s.EnvVarSource };
   /**
    * Requests and limits of the main container.
    * @default - none

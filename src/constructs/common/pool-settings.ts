@@ -117,6 +117,11 @@ export interface PoolSettings {
    */
   readonly spareCapacity?: number;
   /**
+   * Takes no new job, and keeps the other settings for later. Running jobs finish. garo cannot pause a pool.
+   * @default false
+   */
+  readonly paused?: boolean;
+  /**
    * How long a pod that is deleted or evicted waits for its job. An idle runner leaves at once. With 0 no pod waits,
    * and neither does a Windows one.
    * @default 360

@@ -41,7 +41,7 @@ export interface ControllerProps extends PodProps, ResourceMeta {
    */
   readonly namespace?: string;
   /**
-   * Whether to emit the Namespaces that these props name. Argo CD and Flux are told never to prune them.
+   * Whether to emit the controller's own Namespace and those that it watches. Argo CD and Flux are told never to prune them.
    * @default true
    */
   readonly createNamespace?: boolean;

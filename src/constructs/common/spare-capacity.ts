@@ -67,7 +67,8 @@ export function addSpareCapacity({ scope }: Emitter, settings: PoolSettings & Re
     });
     // A rolling update would have nodes added for its surge.
     const strategy = { type: 'Recreate' };
-    const spec = { replicas: settings.spareCapacity, selector: { matchLabels: selector }, strategy, template };
+    const replicas = settings.paused ? 0 : settings.spareCapacity;
+    const spec = { replicas, selector: { matchLabels: selector }, strategy, template };
     // Argo CD would hold the pool back until the placeholders have nodes.
     const annotations = { [ARGO_SYNC_WAVE]: '2' };
     const id = isRunner ? 'SpareRunners' : 'SpareJobs';

@@ -151,6 +151,10 @@ function checkForGaro(props: GaroRunnerPoolProps, report: Report): void {
   if (!auth && !controller.hasApp) {
     report(['auth'], 'credentials', `is missing, and ${controller.node.path} has no App`, AUTH.fix);
   }
+  if (props.paused) {
+    const fix = 'remove it, and delete the pool with "actions-runners delete --pool"';
+    report(['paused'], 'unsupported', 'is not possible with garo, which always keeps one runner', fix);
+  }
   checkText(tokenKey, DATA_KEY, ['tokenKey'], report);
   if (tokenKey && !auth) report(['tokenKey'], 'no-effect', 'does nothing without auth', 'remove it');
   if (containerMode?._kind.startsWith('kubernetes')) {

@@ -48,6 +48,14 @@ import { useRegistryCache } from '../common/registry-cache';
 
 const POOL_LABEL = 'cdk8s-actions-runners/pool';
 
+/** A schedule's minimum would win over the maximum, and the delay would keep runners that take jobs meanwhile. */
+const PAUSED_AUTOSCALER = {
+  minReplicas: 0,
+  maxReplicas: 0,
+  scheduledOverrides: undefined,
+  scaleDownDelaySecondsAfterScaleOut: 0,
+};
+
 /** What differs between the two kinds of pool. */
 export interface PoolKind<Props> {
   readonly kind: LegacyPool['kind'];
@@ -119,7 +127,8 @@ export function addLegacyPool<Props extends LegacyPoolProps>(
   addAccountOfJobs(emitter, jobPods.stem, template, reportsStatus(props, kind));
   addProtection(emitter, props, jobPods);
   const guard: Guard = (patchedObject, patched, report) => patched && checkWhole(patchedObject, report);
-  const body = { spec: type.written?.(spec) ?? spec };
+  const resting = props.paused && !autoscaler ? { ...spec, replicas: 0 } : spec;
+  const body = { spec: type.written?.(resting) ?? resting };
   const inWave = (wave: object): Meta => ({ annotations: { ...wave, ...props.annotations } });
   const apiObject = emitter.add('Resource', `${API_VERSION}/${kind}`, name, body, inWave(POOL_WAVE), guard);
   if (props.spareCapacity) addPlaceholders(emitter, props, parts, jobPods);
@@ -131,7 +140,8 @@ export function addLegacyPool<Props extends LegacyPoolProps>(
 
   // The webhook server indexes an autoscaler by its pool's scope, so the pool must exist first.
   const [scalerType, meta] = [`${API_VERSION}/${AUTOSCALER.kind}`, inWave({ [ARGO_SYNC_WAVE]: '2' })];
-  const scaler = emitter.add('Autoscaler', scalerType, autoscaler.metadata.name, { spec: autoscaler.spec }, meta);
+  const scalerSpec = { ...autoscaler.spec, ...(props.paused && PAUSED_AUTOSCALER) };
+  const scaler = emitter.add('Autoscaler', scalerType, autoscaler.metadata.name, { spec: scalerSpec }, meta);
   scaler.addDependency(apiObject);
   return { ...added, autoscaler: scaler };
 }

@@ -10,6 +10,8 @@ export interface DeclarationOptions {
   readonly nameOf?: (name: string, file: string) => string;
   /** Gives the schema of a class, or of an interface with methods. Without it they are refused. */
   readonly opaque?: (name: string, tags: Tag[]) => Schema;
+  /** Gives the schema of a value that is either text or an object. Without it, such a type is refused. */
+  readonly textOr?: (object: Schema) => Schema;
 }
 
 export interface ExportedInterface {
@@ -99,6 +101,10 @@ export class Declarations {
 
     const written = (): string => types.map((type) => this.checker.typeToString(type)).join(' | ');
     const isObject = (type: Type): boolean => hasFlag(type, ObjectType, Intersection, NonPrimitive) && !isList(type);
+    const objects = types.filter((type) => !hasFlag(type, this.ts.TypeFlags.String));
+    if (this.options.textOr && objects.length < types.length && objects.every(isObject)) {
+      return this.options.textOr(this.schemaOf(objects, node));
+    }
     if (!types.every(isObject)) throw errorAt(node, `a CRD cannot express the type ${written()}; ${USE_UNKNOWN}`);
     if (types.some((type) => hasFlag(type, NonPrimitive))) return { type: 'object', [PRESERVE_UNKNOWN]: true };
 

@@ -11,7 +11,9 @@ const BOOKKEEPING = new RegExp(
     'argocd\\.argoproj\\.io/(tracking-id|instance)$',
     'actions\\.github\\.com/',
     'runner-scale-set-id$',
-    'cdk8s-actions-runners/(template-hash|inputs-hash|metadata)$',
+    'cdk8s-actions-runners/(template-hash|inputs-hash|metadata|rolled-at)$',
+    'applied-as\\.cdk8s-actions-runners/',
+    'kubectl\\.kubernetes\\.io/restartedAt$',
   ].join('|')})`,
 );
 

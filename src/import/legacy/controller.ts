@@ -39,7 +39,9 @@ export function declareLegacyController(
   if (!leaderElection) settings.leave('leaderElectionId', 'there is no election');
   const props = {
     ...namespaceProps(release, release.namespace),
-    selector: release.name && unless(selectorLabels(release.name, base, values), selectorLabels(name, base, {})),
+    selector:
+      release.name &&
+      unless(release.selector ?? selectorLabels(release.name, base, values), selectorLabels(name, base, {})),
     labels: settings.take('labels'),
     replicas: settings.changed('replicaCount'),
     ...accountProps(settings, name),

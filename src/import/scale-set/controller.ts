@@ -33,7 +33,7 @@ export function declareScaleSetController(
   }
   const namespace = settings.take('namespaceOverride') ?? release.namespace;
   const name = deploymentName(settings, release, scaleSet.PART_OF.controller) ?? 'arc';
-  const selector = release.name && {
+  const ofChart = release.name && {
     ...selectorLabels(release.name, scaleSet.PART_OF.controller, values),
     'app.kubernetes.io/namespace': namespace ?? scaleSet.DEFAULT_NAMESPACE,
   };
@@ -58,7 +58,7 @@ export function declareScaleSetController(
     version: unless(version, scaleSet.DEFAULT_VERSION),
     includeCrds: unless(!scaleSet.isNewerThanKnown(version), true),
     ...namespaceProps(release, namespace),
-    selector,
+    selector: release.selector ?? ofChart,
     labels: settings.take('labels'),
     replicas: settings.changed('replicaCount') || undefined,
     ...accountProps(settings, name),

@@ -4,8 +4,10 @@ import { checkWatchers } from './controllers';
 import { checkHookRights } from './hook-rights';
 import { checkGaroCredentials, checkIssuers, checkNeeds } from './needs';
 import { checkPodLevels, checkSelectors, checkTemplates } from './pods';
+import { checkRunnerVersions } from './runner-versions';
 import { checkSharedScaleSets } from './scale-sets';
 import { checkAutoscalers, checkMinimums } from './scaling';
+import { checkUpdateStrategy } from './update-strategy';
 import { checkDeletionRights, checkVersions } from './versions';
 import { Fleet } from '../../fleet/fleet';
 import { Finding, KubectlLine } from '../finding';
@@ -30,6 +32,8 @@ const RULES: FleetRule[] = [
   checkAutoscalers,
   checkSelectors,
   checkMinimums,
+  checkUpdateStrategy,
+  checkRunnerVersions,
 ];
 
 /** What is wrong in the objects of a fleet, be they a cluster's, a folder's, or a cluster's as a change will leave them. */

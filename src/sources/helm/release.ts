@@ -39,6 +39,8 @@ export interface Release {
   /** For a release without a name: one after its file or folder. */
   readonly suggestedName?: string;
   readonly namespace?: string;
+  /** The selector of a Deployment that runs, which no later manifest may change. */
+  readonly selector?: Record<string, string>;
   /** The chart's version, where one is pinned. */
   readonly version?: Source<string>;
   /** The lowest version that a range of versions admits. */

@@ -76,3 +76,6 @@ export function apiUrlOf(enterpriseUrl: string): string {
   const url = enterpriseUrl.replace(/\/$/, '');
   return /\/api\/v3$|\/\/([^/]*\.)?api\./.test(url) ? url : `${url}/api/v3`;
 }
+
+/** The variable with which a runner writes what it does into its Runner's status, and the phases that it then writes. */
+export const STATUS_HOOK = { variable: 'RUNNER_STATUS_UPDATE_HOOK', busy: 'Running', idle: 'Idle' };

@@ -40,8 +40,7 @@ const OF_LISTENERS = {
 export const CHANGES: ChangeRules = {
   effectOf,
   inheritedBy: ({ version }) => (has(version, 'comparesChildren') ? OF_LISTENERS : undefined),
-  jobsOnReplacing: ({ version }, flag) =>
-    !has(version, 'updateStrategy') || flag(FLAGS.updateStrategy.name) === 'eventual' ? 'finish-first' : 'finish',
+  jobsOnReplacing: (_pool, flag) => (flag(FLAGS.updateStrategy.name) === 'eventual' ? 'finish-first' : 'finish'),
   keepsOneSet: (version) => has(version, 'comparesChildren'),
   deletesGently: true,
 };

@@ -3,6 +3,7 @@ export * from './crds';
 export * from './flags';
 export * from './kinds';
 export * from './listener';
+export * from './logs';
 export * from './metadata';
 export * from './modes';
 export * from './programs';

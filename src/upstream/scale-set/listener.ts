@@ -49,3 +49,8 @@ export const DROPPED_FROM_LISTENER = [
   ...['serviceAccountName', 'serviceAccount', 'automountServiceAccountToken', 'resources', 'hostnameOverride'],
   'workloadRef',
 ];
+
+/** The Secret, beside a listener, into which the controller copies the pool's credentials, and the key of its JSON. */
+export function listenerConfigOf(listener: string): { name: string; key: string } {
+  return { name: `${listener}-config`, key: 'config.json' };
+}

@@ -48,6 +48,8 @@ const FEATURES = {
   readsValuesHash: { until: '0.15.0' },
   /** It compares a pool's listener and runner set with what it would make, where it else compares hashes of the spec. */
   comparesChildren: { since: '0.15.0' },
+  /** An idle runner's phase is `Pending`, and a count by phase appears only once a runner has had that phase. */
+  idleIsPending: { since: '0.15.0' },
   /** It edits a listener's pod in place. */
   editsListenerPod: { since: '0.15.0' },
   /** It takes up to 30 seconds to stop. */

@@ -110,8 +110,8 @@ describeWith(['cluster', 'shared'], 'plan and apply', () => {
   });
 
   test('a change that stalls a pool is refused while it has a runner', async () => {
-    const [first, second] = ['r:1', 'r:2'].map((image) =>
-      scaleSets({ a: { image, minRunners: 1 } }, { version: '0.15.0' }, 'stall'),
+    const [first, second] = [2, 3].map((maxRunners) =>
+      scaleSets({ a: { maxRunners, minRunners: 1 } }, { updateStrategy: 'eventual' }, 'stall'),
     );
     cluster.apply(first);
     const metadata = { name: 'a-1', namespace: 'stall', labels: first.find(kinds.isPool).metadata.labels };

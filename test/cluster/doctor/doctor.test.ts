@@ -37,7 +37,14 @@ test('the manual lists the findings that tests cause', () => {
   const caused = [POOL_FAULTS, RUNNER_FAULTS, ...CONTROLLER_ROUNDS]
     .flat()
     .flatMap(({ shows }) => shows.map(([code]) => code));
-  const others = ['cluster/doctor/github', 'cluster/external-secrets', 'e2e/doctor', 'guards/scale-set']
+  const others = [
+    'cluster/doctor/github',
+    'cluster/github/versions',
+    'cluster/external-secrets',
+    'e2e/doctor',
+    'e2e/day-two',
+    'guards/scale-set',
+  ]
     .map((name) => readFileSync(join(ROOT, 'test', `${name}.test.ts`), 'utf8'))
     .join();
   const listed = rows.join().match(/[a-z-]+/g)!;

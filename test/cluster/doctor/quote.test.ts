@@ -44,3 +44,16 @@ test.each(['', 'null', '\t/src/main.go:12', '{"message":"Ended","exitCode":0}', 
     expect(loggedFailure(line)).toBeUndefined();
   },
 );
+
+test("a condition's reason is no credential's name", () => {
+  for (const reason of ['SecretSyncedError', 'SecretMissing', 'TokenExpired', 'SecretNotFound']) {
+    expect(quoting([])(`${reason}: could not get it`)).toBe(`${reason}: could not get it`);
+  }
+});
+
+test('a credential is hidden wherever the text is cut', () => {
+  const token = `eyJ${'a'.repeat(700)}.${'canary'.repeat(100)}.signature`;
+  for (const before of [0, 400, 590]) {
+    expect(quoting([])(`${'x '.repeat(before / 2)}${token}`)).not.toMatch(/aaaa|canary/);
+  }
+});

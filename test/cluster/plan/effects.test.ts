@@ -68,19 +68,23 @@ describe('a scale set', () => {
     expect((await change({ image: 'r:2' }, { updateStrategy: 'eventual' })).jobs).toContain('no new runner starts');
   });
 
+  const EVENTUAL = { updateStrategy: 'eventual' };
   test.each([
-    ['0.15.0', { minRunners: 1 }, { image: 'r:2' }, 'stalls'],
-    ['0.15.0', { minRunners: 1 }, { image: 'r:2', minRunners: 0 }, 'stalls'],
-    ['0.15.0', { minRunnersSchedule: officeHours(['Mon']) }, { image: 'r:2' }, 'stalls'],
-    ['0.15.0', { minRunners: 1, containerMode: ContainerMode.kubernetes() }, { containerMode: undefined }, 'cancels'],
-    ['0.15.0', {}, { image: 'r:2', minRunners: 1 }, undefined],
-    ['0.15.0', { minRunners: 1 }, { maxRunners: 9 }, undefined],
-    ['0.14.2', { minRunners: 1 }, { image: 'r:2' }, undefined],
-  ])('idle runners hold up new ones on 0.15 alone: %s, %j, %j', async (version, base, props, expected) => {
-    const { disruption, notes } = await change(props, { version }, base);
-    expect(disruption).toBe(expected);
-    expect(notes).toEqual(expected ? [expect.stringContaining('delete the EphemeralRunnerSet')] : []);
-  });
+    [EVENTUAL, { minRunners: 1 }, { maxRunners: 9 }, 'stalls'],
+    [EVENTUAL, { minRunners: 1 }, { paused: true }, 'stalls'],
+    [EVENTUAL, { minRunnersSchedule: officeHours(['Mon']) }, { maxRunners: 9 }, 'stalls'],
+    [EVENTUAL, {}, { maxRunners: 9 }, undefined],
+    [EVENTUAL, { minRunners: 1 }, { image: 'r:2' }, undefined],
+    [{}, { minRunners: 1 }, { maxRunners: 9 }, undefined],
+    [{ version: '0.15.0' }, { minRunners: 1 }, { image: 'r:2' }, undefined],
+  ])(
+    'idle runners hold up a listener under "eventual" alone: %j, %j, %j',
+    async (controller, base, props, expected) => {
+      const { disruption, notes } = await change(props, controller, base);
+      expect(disruption).toBe(expected);
+      expect(notes).toEqual(expected ? [expect.stringContaining('actions-runners roll')] : []);
+    },
+  );
 
   test('a schedule changes its CronJobs alone', async () => {
     const [one, two] = [officeHours(['Mon']), officeHours(['Mon'], ['Sat'])];

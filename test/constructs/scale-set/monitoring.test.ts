@@ -1,14 +1,20 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { App, Chart } from 'cdk8s';
 import { find, synthController, synthPool } from './fixtures';
 import { dashboardOf, panelQueriesOf, rulesOf } from './monitoring';
+import { GitHubAuth, GitHubScope, RunnerScaleSet, ScaleSetController } from '../../../src';
 import { describeWith } from '../../support/needs';
 import { ROOT, useScratch } from '../../support/paths';
 
 const scratch = useScratch();
-const alerts = { alertLabels: { team: '{{ not a template }}' } };
-const { objects } = synthController({ metrics: { alerts, dashboard: {} } });
+const alerts = {
+  alertLabels: { team: '{{ not a template }}' },
+  troubleshootingUrl: 'https://example.com/docs/troubleshooting.md',
+};
+const dashboard = { pricePerMinute: 0.5, poolPricesPerMinute: { linux: 2 } };
+const { objects } = synthController({ metrics: { alerts, dashboard } });
 const rules = rulesOf(objects);
 
 const LISTENER = '{job="arc-systems/arc-listeners", pool="linux", pool_namespace="ci"';
@@ -30,6 +36,7 @@ const HEALTHY = {
   [`gha_completed_jobs_total${LISTENER}, job_result="succeeded"}`]: '0+1x190',
   [`gha_job_execution_duration_seconds_bucket${LISTENER}, le="600"}`]: '0+1x190',
   [`gha_job_execution_duration_seconds_bucket${LISTENER}, le="+Inf"}`]: '0+1x190',
+  [`gha_job_execution_duration_seconds_sum${LISTENER}, repository="shop"}`]: '0+60x190',
   [runners('pending')]: '1x190',
   [runners('running')]: '2x190',
   [runners('failed')]: '0x190',
@@ -84,6 +91,76 @@ describeWith(['promtool'], 'promtool', () => {
     ).not.toThrow();
   });
 
+  const expectSamples = (
+    groups: object[],
+    series: Record<string, string>,
+    expr: string,
+    samples: [string, number][],
+  ) => {
+    const input = Object.entries(series).map(([name, values]) => ({ series: name, values }));
+    const check = { expr, eval_time: '95m', exp_samples: samples.map(([labels, value]) => ({ labels, value })) };
+    expect(() => promtool(groups, [{ interval: '1m', input_series: input, promql_expr_test: [check] }])).not.toThrow();
+  };
+  const FIRING = 'count by (alertname, pool) (ALERTS{alertstate="firing"})';
+  const UP = { 'up{job="arc-systems/arc"}': '1x190' };
+  const panel = (title: string) =>
+    dashboardOf(objects)
+      .panels.find((one) => one.title.startsWith(title))
+      .targets[0].expr.replaceAll('$pool', '.*')
+      .replaceAll('$__range', '1h');
+
+  test("a job name's first run counts, in jobs, minutes and cost", () => {
+    const other = LISTENER.replace('linux', 'arm');
+    const series = {
+      [`gha_completed_jobs_total${LISTENER}, job_result="failed"}`]: '_x79 1x110',
+      [`gha_job_execution_duration_seconds_sum${LISTENER}, repository="shop"}`]: '_x79 180x110',
+      [`gha_job_execution_duration_seconds_sum${other}, repository="shop"}`]: '_x79 120x110',
+      [`gha_job_execution_duration_seconds_sum${other}, repository="old"}`]: '600x190',
+    };
+    expectSamples([], series, panel('Jobs in the last hour'), [['{job_result="failed"}', 1]]);
+    expectSamples([], series, panel('Runner minutes by repository'), [
+      ['{repository="shop"}', 5],
+      ['{repository="old"}', 0],
+    ]);
+    expectSamples([], series, panel('Cost by pool'), [
+      ['{pool="linux", pool_namespace="ci"}', 6],
+      ['{pool="arm", pool_namespace="ci"}', 1],
+    ]);
+  });
+
+  test('a pool that never had a listener fires, be it of this app or of another', () => {
+    const chart = new Chart(new App(), 'Fleet');
+    const controller = new ScaleSetController(chart, 'Arc', { metrics: { alerts: {} } });
+    new RunnerScaleSet(chart, 'Own', {
+      controller,
+      github: GitHubScope.organization('acme'),
+      auth: GitHubAuth.fromSecretName('a'),
+    });
+    const series = { ...UP, [runners('pending')]: '_x79 0x110' };
+    expectSamples(find(chart.toJson(), 'PrometheusRule').spec.groups, series, FIRING, [
+      ['{alertname="RunnerListenerDown", pool="own"}', 1],
+      ['{alertname="RunnerListenerDown", pool="linux"}', 1],
+    ]);
+  });
+
+  test.each([
+    ['0x190', []],
+    ['1x190', ['RunnerJobsWaiting', 'RunnersFailing']],
+  ])('on 0.15, pending runners fail only if jobs wait: %s', (jobs, firing) => {
+    const own = rulesOf(synthController({ version: '0.15.0', metrics: { alerts: {} } }).objects);
+    const series = {
+      ...UP,
+      ...{ [`up${LISTENER}}`]: '1x190', [runners('pending')]: '1x190' },
+      ...{ [`gha_assigned_jobs${LISTENER}}`]: jobs, [`gha_running_jobs${LISTENER}}`]: '0x190' },
+    };
+    expectSamples(
+      [{ name: 'all', rules: own }],
+      series,
+      FIRING,
+      firing.map((name) => [`{alertname="${name}", pool="linux"}`, 1]),
+    );
+  });
+
   test('every query of the dashboard has data for a healthy pool', () => {
     const queries = panelQueriesOf(objects);
     const checks = queries.map((expr) => ({
@@ -108,6 +185,10 @@ test('every alert has a test, and links to its section of the troubleshooting pa
     expect(annotations.runbook_url).toMatch(new RegExp(`/docs/troubleshooting.md#${alert.toLowerCase()}$`));
     expect(page).toContain(`\n### ${alert}\n`);
   }
+});
+
+test('by default, an alert links nowhere', () => {
+  expect(JSON.stringify(rulesOf(synthController({ metrics: { alerts: {} } }).objects))).not.toContain('http');
 });
 
 test("the dashboard is where Grafana's sidecar looks, with a uid that Grafana takes", () => {

@@ -6,4 +6,6 @@ export const dashboardOf = (objects) => JSON.parse(Object.values<string>(find(ob
 
 /** The dashboard's queries as Grafana sends them for all pools. */
 export const panelQueriesOf = (objects): string[] =>
-  dashboardOf(objects).panels.flatMap(({ targets }) => targets.map(({ expr }) => expr.replaceAll('$pool', '.*')));
+  dashboardOf(objects).panels.flatMap(({ targets }) =>
+    targets.map(({ expr }) => expr.replaceAll('$pool', '.*').replaceAll('$__range', '1h')),
+  );

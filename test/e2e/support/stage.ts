@@ -16,7 +16,7 @@ import { describeWith } from '../../support/needs';
 
 const TEST_TIMEOUT_MS = 600_000;
 
-type Variable = Program | 'ARGOCD_BINARY' | 'REDIS_BINARY';
+type Variable = Program | 'ARGOCD_BINARY' | 'REDIS_BINARY' | 'HELM_BINARY' | 'ARC_CHARTS';
 
 /** `describe` for tests of real binaries, whose paths are in these variables. Without them it skips, in CI too. */
 export function describeWithBinaries(variables: Variable[], title: string, body: () => void) {

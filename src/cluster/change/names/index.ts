@@ -98,8 +98,13 @@ export function nameSteps(
  * An apply without a name that holds only some of a name's pools and controllers may be another team's, which has taken
  * them over. It takes the marks off, so that the name does not prune them. The name's next apply marks what it still holds.
  */
-export function namelessSteps(cluster: Cluster, { before }: FleetChange, manifests: readonly KubeObject[]): NameSteps {
-  const held = new Set(manifests.map(identityOf));
+export function namelessSteps(
+  cluster: Cluster,
+  { before }: FleetChange,
+  manifests: readonly KubeObject[],
+  folder: readonly KubeObject[],
+): NameSteps {
+  const held = new Set(folder.map(identityOf));
   const live = manifests.flatMap((object) => before.find(object) ?? []);
   const workloads = [...before.pools, ...before.controllers.map(({ deployment }) => deployment)];
   const elsewhere = new Set(workloads.filter((object) => !held.has(identityOf(object))).flatMap(namesOf));

@@ -6,10 +6,14 @@ import { unique } from '../../../fleet/collections';
 import { KubeObject, titlesOf } from '../../../fleet/objects';
 import { crdChanges } from '../../../rules/change/crds';
 import { redact } from '../../../rules/redact';
+import { FACTS, FAMILIES } from '../../../upstream';
 
 // The outcomes of all but pools. Each function takes a pair that has changed.
 
 const CACHE_DROPPED = "This drops the cache's contents, so jobs are slower until a cache has filled again.";
+
+/** Where our CRDs differ from upstream's of the same release. They refuse only what no pod or condition could hold anyway. */
+const STRICTER_THAN_UPSTREAM = /\.resources\.claims$|^status\.conditions\[\]\.type$/;
 
 function effectOf({ before, after }: Pair): Outcome['effect'] {
   return before && after ? 'update' : after ? 'create' : 'delete';
@@ -27,7 +31,10 @@ export function controllerOutcome(comparison: Comparison, pair: Pair): Outcome {
 
 export function crdOutcome(pair: Pair): Outcome {
   if (!pair.before || !pair.after) return { effect: effectOf(pair) };
-  const changes = crdChanges(pair.before, pair.after).sort((a, b) => Number(b.breaking) - Number(a.breaking));
+  const isOfController = FAMILIES.some((family) => FACTS[family].GROUP === pair.after!.spec?.group);
+  const changes = crdChanges(pair.before, pair.after)
+    .filter(({ kind, path }) => !(isOfController && kind === 'tightened' && STRICTER_THAN_UPSTREAM.test(path)))
+    .sort((a, b) => Number(b.breaking) - Number(a.breaking));
   const reasons = changes.map(({ breaking, path, version, message }) =>
     redact(`${breaking ? 'breaks ' : ''}${path || version || 'spec'}: ${message}`),
   );

@@ -2,7 +2,7 @@ import { Comparison, objectOf } from './comparison';
 import { Outcome, Pair } from './model';
 import { isRenamed, reasonsOf } from './pool-reasons';
 import { unique } from '../../../fleet/collections';
-import { flag } from '../../../fleet/controllers';
+import { drainsFirst, flag } from '../../../fleet/controllers';
 import { allows, Rule } from '../../../fleet/grants';
 import { familyOf, ROLE, SCALE_SET } from '../../../fleet/kinds';
 import { isA, KubeObject, titleOf, withoutNulls } from '../../../fleet/objects';
@@ -37,8 +37,8 @@ const ON_LOSING_JOB_PODS: ForJobs = {
   disruption: 'cancels',
 };
 const STALL_NOTE =
-  'Idle runners do not go by themselves, so the pool stays without a listener. ' +
-  "After applying, delete the EphemeralRunnerSet of the pool's name; that spares busy runners.";
+  'With updateStrategy "eventual", the controller makes the new listener only once the idle runners have gone, and they never do. ' +
+  'After applying, run "actions-runners roll", which removes them.';
 const OLD_SET_NOTE =
   'Old idle runners stay beside the new ones. ' +
   "After applying, delete the EphemeralRunnerSet whose name is the pool's with a suffix; that spares busy runners. " +
@@ -74,7 +74,7 @@ export function poolOutcome(comparison: Comparison, pair: Pair): Outcome {
   const texts = unique(reasons.flatMap(({ text }) => text ?? []));
   const fate = rules.jobsOnReplacing?.(pool, (name) => controller && flag(controller.container, name));
   const [hadOneSet, hasOneSet] = [before, after].map((side) => rules.keepsOneSet?.(versionOf(side)));
-  const stalls = effect === 'runners' && hadOneSet && hasOneSet && keepsIdleRunners(comparison, pair);
+  const stalls = effect === 'listener' && !!controller && drainsFirst(controller) && keepsIdleRunners(comparison, pair);
   const changes = (field?: string): boolean =>
     comparison.differencesOf(pair).some(({ path }) => path[0] === 'spec' && path[1] === field);
   return {

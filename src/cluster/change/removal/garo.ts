@@ -3,8 +3,8 @@ import { KubeObject, titleOf } from '../../../fleet/objects';
 import { waitsForJob } from '../../../upstream';
 import { Cluster, Log } from '../../client/cluster';
 import { GitHubRunners } from '../../github/runners';
-import { mayHoldRunner } from '../../roll';
 import { runnersInGitHub } from '../../roll/access';
+import { mayHoldRunner } from '../../roll/garo';
 
 /**
  * Gives a function that tells whether a garo pod can be deleted without losing a job. Of a pod that would not wait for

@@ -2,6 +2,7 @@ import { Jobs, POOL, Queries } from './queries';
 import { ResourceMeta } from '../../../apis/resource';
 import { checkMetadata, checkText, HTTP_URL } from '../../../rules/formats';
 import { Report, show, within } from '../../../rules/problem';
+import { has } from '../../../upstream/scale-set';
 import { Emitter } from '../../common/emitter';
 
 /** A PrometheusRule. Give it the labels by which Prometheus selects rules. */
@@ -27,14 +28,15 @@ export interface AlertOptions extends ResourceMeta {
    */
   readonly startupSeconds?: number;
   /**
-   * The address of the manual's troubleshooting page, or of your copy. Each alert links to its section there.
-   * @default - the page in this library's repository
+   * The address of your copy of the manual's troubleshooting page. Each alert links to its section there.
+   * @default - no link
    */
   readonly troubleshootingUrl?: string;
 }
 
-const TROUBLESHOOTING =
-  'https://github.com/cdk8s-actions-runners/cdk8s-actions-runners/blob/main/docs/troubleshooting.md';
+/** One series for each pool of the controller's app, so that one which never had a listener is missed too. */
+const DECLARED = 'actions_runners:declared_pool';
+const ADVICE = 'Run "actions-runners status" and "actions-runners doctor" against this cluster.';
 const NAMED = '{{ $labels.pool_namespace }}/{{ $labels.pool }}';
 
 export function checkAlerts(options: AlertOptions, report: Report): void {
@@ -46,9 +48,23 @@ export function checkAlerts(options: AlertOptions, report: Report): void {
   }
 }
 
-export function addAlerts(emitter: Emitter, name: string, jobs: Jobs, options: AlertOptions): void {
+/** Tells the alerts of a pool, by the values of its labels `pool` and `pool_namespace`. */
+export type ExpectPool = (pool: string, namespace: string) => void;
+
+export function addAlerts(
+  emitter: Emitter,
+  { name, version }: { name: string; version: string },
+  jobs: Jobs,
+  options: AlertOptions,
+): ExpectPool {
   const { alertLabels = {}, waitMinutes = 15, startupSeconds = 300, troubleshootingUrl, ...meta } = options;
   const query = new Queries(jobs);
+  const isWanted = has(version, 'idleIsPending') ? ` and ${query.waitingJobs} > 0` : '';
+  const expected = [
+    `count_over_time(${query.listenerUp}[1h])`,
+    query.newPools,
+    `${DECLARED}{controller="${jobs.controller}"}`,
+  ].join(' or ');
   const alerts = {
     RunnerPoolAtMaximum: {
       expr: `${query.gauge('assignedJobs')} >= (${query.gauge('maxRunners')} > 0)`,
@@ -60,7 +76,7 @@ export function addAlerts(emitter: Emitter, name: string, jobs: Jobs, options: A
     },
     RunnersFailing: {
       // A runner that exits at its start counts as pending while the controller retries it.
-      expr: `${query.runners('failed')} > 0 or (${query.runners('pending')} > 0 and ${query.runners('running')} == 0)`,
+      expr: `${query.runners('failed')} > 0 or (${query.runners('pending')} > 0${isWanted} unless ${query.runners('running')} > 0)`,
       summary: `Pool ${NAMED} has runners that fail or never start.`,
     },
     RunnerStartupSlow: {
@@ -69,7 +85,7 @@ export function addAlerts(emitter: Emitter, name: string, jobs: Jobs, options: A
     },
     RunnerListenerDown: {
       // The controller deletes a listener's pod that fails, so its target is more often gone than down.
-      expr: `group by (${POOL}) (count_over_time(${query.listenerUp}[1h])) unless on (${POOL}) ${query.listenerUp} == 1`,
+      expr: `group by (${POOL}) (${expected}) unless on (${POOL}) ${query.listenerUp} == 1`,
       summary: `Pool ${NAMED} has no listener, and takes no jobs.`,
       isOutage: true,
     },
@@ -80,16 +96,23 @@ export function addAlerts(emitter: Emitter, name: string, jobs: Jobs, options: A
     },
   };
   const labels = Object.fromEntries(Object.entries(alertLabels).map(([key, value]) => [key, asText(value)]));
-  const page = asText((troubleshootingUrl ?? TROUBLESHOOTING).split('#')[0]);
+  const page = troubleshootingUrl && asText(troubleshootingUrl.split('#')[0]);
   const rules = Object.entries(alerts).map(([alert, { expr, summary, ...rest }]) => ({
     alert,
     expr,
     for: `${'isOutage' in rest ? 5 : waitMinutes}m`,
     labels: { severity: 'isOutage' in rest ? 'critical' : 'warning', ...labels },
-    annotations: { summary, runbook_url: `${page}#${alert.toLowerCase()}` },
+    annotations: { summary, description: ADVICE, runbook_url: page && `${page}#${alert.toLowerCase()}` },
   }));
-  const spec = { groups: [{ name: 'actions-runners', rules }] };
-  emitter.add('Alerts', 'monitoring.coreos.com/v1/PrometheusRule', name, { spec }, meta);
+  const groups = [{ name: 'actions-runners', rules }];
+  emitter.add('Alerts', 'monitoring.coreos.com/v1/PrometheusRule', name, { spec: { groups } }, meta);
+
+  const declared: object[] = [];
+  return (pool, namespace) => {
+    const own = { controller: jobs.controller, pool, pool_namespace: namespace };
+    declared.push({ record: DECLARED, expr: 'vector(1)', labels: own });
+    emitter.update('Alerts', { spec: { groups: [...groups, { name: 'actions-runners-pools', rules: declared }] } });
+  };
 }
 
 /** Prometheus reads labels and annotations as templates. */

@@ -8,7 +8,7 @@ import { checkManager, imageOf, managerContainer, ManagerProps } from './manager
 import { addMonitoring, checkMonitoring } from './monitoring';
 import { PoolTeam, ScaleSetControllerAttributes, ScaleSetControllerProps } from './props';
 import { addControllerRights } from './rbac';
-import { addTeam, checkTeam } from './teams';
+import { addTeam, checkTeam, isNamespaceEmitted } from './teams';
 import { checkText, checkUnique, DNS_LABEL } from '../../../rules/formats';
 import { Report, show, within } from '../../../rules/problem';
 import { checkVersion } from '../../../rules/releases';
@@ -94,7 +94,12 @@ export class ScaleSetController extends Construct implements IScaleSetController
 
     const teams: PoolTeam[] = props.teams ?? [];
     const watched = [...watchedBy(this), ...teams.map((team) => team.namespace)];
-    addFoundation(emitter, props, { group: 'scale-set', version, serviceAccountName, watched });
+    const ofTeams = teams.filter((team) => isNamespaceEmitted(team, settings)).map((team) => team.namespace);
+    addFoundation(
+      emitter,
+      { ...props, poolNamespaces: [...ofTeams, ...(props.poolNamespaces ?? [])] },
+      { group: 'scale-set', version, serviceAccountName, watched: watchedBy(this) },
+    );
     addControllerRights(emitter, { name, version, serviceAccountName, watchNamespace, leaderElection });
     const needed = objectsIn(this);
     teams.forEach((team) => addTeam(emitter, name, team, props.poolDefaults));
@@ -123,7 +128,7 @@ export class ScaleSetController extends Construct implements IScaleSetController
       const controller = this.apiObject.toJson().spec.template;
       admitPods(namespace, { owner: this, controller: this, others: { controller } });
     }
-    if (props.metrics) addMonitoring(emitter, { name, selector }, props.metrics);
+    const expectPool = props.metrics && addMonitoring(emitter, { name, version, selector }, props.metrics);
     warnOfUnknownRelease(this, version, "that release's rights, and only the flags that you set");
 
     const kubernetesVersion = props.kubernetesVersion ?? props.poolDefaults?.kubernetesVersion;
@@ -137,7 +142,7 @@ export class ScaleSetController extends Construct implements IScaleSetController
     const { imageRegistry } = props;
     const poolDefaults = kubernetesVersion ? { kubernetesVersion, ...props.poolDefaults } : props.poolDefaults;
     const owned = { deployment: this.apiObject, image, hasMetrics: !!props.metrics };
-    registerFleet(this, { imageRegistry, poolDefaults, teams, owned });
+    registerFleet(this, { imageRegistry, poolDefaults, teams, owned, expectPool });
   }
 
   private check(settings: ManagerProps, report: Report): void {

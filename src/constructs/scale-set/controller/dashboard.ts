@@ -10,6 +10,18 @@ export interface DashboardOptions extends ResourceMeta {
    * @default - the controller's
    */
   readonly namespace?: string;
+  /**
+   * What a minute of a job costs, in any currency.
+   * @default - only the pools of `poolPricesPerMinute` have a cost
+   * @minimum 0
+   */
+  readonly pricePerMinute?: number;
+  /**
+   * Other prices, by the pool's name.
+   * @default - none
+   * @minimum 0
+   */
+  readonly poolPricesPerMinute?: { [pool: string]: number };
 }
 
 interface Panel {
@@ -17,13 +29,16 @@ interface Panel {
   /** Queries by their legend. */
   readonly series: Record<string, string>;
   readonly unit?: string;
+  /** Shows one figure for the whole time range. */
+  readonly isTotal?: boolean;
 }
 
+const POOL_LEGEND = '{{pool_namespace}}/{{pool}}';
 const DATA_SOURCE = { type: 'prometheus', uid: '$datasource' };
 const [COLUMNS, WIDTH, HEIGHT] = [3, 8, 8];
 
 function panelsOf(query: Queries): Panel[] {
-  const pool = '{{pool_namespace}}/{{pool}}';
+  const pool = POOL_LEGEND;
   const times = (name: 'startup' | 'execution'): Panel['series'] => ({
     [`${pool} median`]: query.seconds(name, 0.5),
     [`${pool} 90%`]: query.seconds(name, 0.9),
@@ -51,15 +66,39 @@ function panelsOf(query: Queries): Panel[] {
   ];
 }
 
+/** Idle time is in no metric, so these count only the time of jobs. */
+function usagePanelsOf(query: Queries, { pricePerMinute, poolPricesPerMinute = {} }: DashboardOptions): Panel[] {
+  const minutes = query.minutes(`${POOL}, repository`, '$__range');
+  const prices = Object.keys(poolPricesPerMinute)
+    .sort()
+    .map((pool) => `label_replace(vector(${poolPricesPerMinute[pool]}), "pool", "${pool}", "", "")`);
+  const costs = [
+    ...(prices.length ? [`${minutes} * on (pool) group_left () (${prices.join(' or ')})`] : []),
+    ...(pricePerMinute === undefined ? [] : [`${minutes} * ${pricePerMinute}`]),
+  ];
+  const totals = (title: string, expr: string): Panel[] => [
+    { title: `${title} by pool`, series: { [POOL_LEGEND]: `sum by (${POOL}) (${expr})` }, isTotal: true },
+    { title: `${title} by repository`, series: { '{{repository}}': `sum by (repository) (${expr})` }, isTotal: true },
+  ];
+  return [...totals('Runner minutes', minutes), ...(costs.length ? totals('Cost', costs.join(' or ')) : [])];
+}
+
 export function addDashboard(emitter: Emitter, name: string, jobs: Jobs, options: DashboardOptions): void {
-  const panels = panelsOf(new Queries(jobs, 'pool=~"$pool"')).map(({ title, series, unit = 'short' }, index) => ({
+  const query = new Queries(jobs, 'pool=~"$pool"');
+  const all = [...panelsOf(query), ...usagePanelsOf(query, options)];
+  const panels = all.map(({ title, series, unit = 'short', isTotal }, index) => ({
     id: index + 1,
-    type: 'timeseries',
+    ...(isTotal ? { type: 'bargauge', options: { orientation: 'horizontal' } } : { type: 'timeseries' }),
     title,
     datasource: DATA_SOURCE,
     gridPos: { x: (index % COLUMNS) * WIDTH, y: Math.floor(index / COLUMNS) * HEIGHT, w: WIDTH, h: HEIGHT },
     fieldConfig: { defaults: { unit, min: 0 }, overrides: [] },
-    targets: Object.entries(series).map(([legendFormat, expr], at) => ({ refId: 'AB'[at], expr, legendFormat })),
+    targets: Object.entries(series).map(([legendFormat, expr], at) => ({
+      refId: 'AB'[at],
+      expr,
+      legendFormat,
+      instant: isTotal,
+    })),
   }));
   const pools = { name: 'pool', type: 'query', query: `label_values(${new Queries(jobs).listenerUp}, pool)` };
   const list = [

@@ -1,4 +1,5 @@
 import { ApiObject } from 'cdk8s';
+import { ExpectPool } from './alerts';
 import { IScaleSetController } from './interface';
 import { PoolTeam } from './props';
 import { markAs } from '../../../rules/schema';
@@ -11,6 +12,8 @@ export interface Fleet {
   readonly teams?: PoolTeam[];
   /** Known only of a controller that this app declares. */
   readonly owned?: { readonly deployment: ApiObject; readonly image: string; readonly hasMetrics: boolean };
+  /** Set if that controller has alerts. */
+  readonly expectPool?: ExpectPool;
 }
 
 const FLEET = Symbol.for('cdk8s-actions-runners.fleet');

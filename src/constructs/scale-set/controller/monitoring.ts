@@ -1,8 +1,8 @@
-import { addAlerts, checkAlerts } from './alerts';
+import { addAlerts, checkAlerts, ExpectPool } from './alerts';
 import { addDashboard } from './dashboard';
 import { ScaleSetMetrics } from './props';
 import { POOL_RELABELINGS } from './queries';
-import { checkMetadata, checkText, DNS_LABEL } from '../../../rules/formats';
+import { checkMetadata, checkText, DNS_LABEL, LABEL_VALUE } from '../../../rules/formats';
 import { Report, within } from '../../../rules/problem';
 import { DEFAULT_METRICS, LISTENER_LABELS } from '../../../upstream/scale-set';
 import { Emitter } from '../../common/emitter';
@@ -12,6 +12,9 @@ export function checkMonitoring(metrics: ScaleSetMetrics, report: Report): void 
   checkMonitor(metrics.monitorOptions ?? {}, within(report, 'monitorOptions'));
   checkAlerts(metrics.alerts ?? {}, within(report, 'alerts'));
   checkMetadata(metrics.dashboard ?? {}, within(report, 'dashboard'));
+  for (const pool of Object.keys(metrics.dashboard?.poolPricesPerMinute ?? {})) {
+    checkText(pool, LABEL_VALUE, ['dashboard', 'poolPricesPerMinute'], report);
+  }
   checkText(metrics.dashboard?.namespace, DNS_LABEL, ['dashboard', 'namespace'], report);
   if (metrics.podMonitors !== false) return;
   if (metrics.monitorOptions) {
@@ -25,10 +28,10 @@ export function checkMonitoring(metrics: ScaleSetMetrics, report: Report): void 
 /** Adds the PodMonitors, and the alerts and the dashboard that read what they scrape. */
 export function addMonitoring(
   emitter: Emitter,
-  { name, selector }: { name: string; selector: Record<string, string> },
+  { name, version, selector }: { name: string; version: string; selector: Record<string, string> },
   { podMonitors, monitorOptions = {}, listenerPath = DEFAULT_METRICS.path, alerts, dashboard }: ScaleSetMetrics,
-): void {
-  if (podMonitors === false) return;
+): ExpectPool | undefined {
+  if (podMonitors === false) return undefined;
   const listeners = {
     name: `${name}-listeners`,
     selector: LISTENER_LABELS,
@@ -40,6 +43,7 @@ export function addMonitoring(
 
   const { namespace } = emitter.shared;
   const jobs = { controller: `${namespace}/${name}`, listeners: `${namespace}/${listeners.name}` };
-  if (alerts) addAlerts(emitter, name, jobs, alerts);
+  const expectPool = alerts && addAlerts(emitter, { name, version }, jobs, alerts);
   if (dashboard) addDashboard(emitter, name, jobs, dashboard);
+  return expectPool;
 }

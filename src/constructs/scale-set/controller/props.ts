@@ -96,6 +96,11 @@ export interface PoolTeam extends NamespaceLimits {
    */
   readonly additionalRules?: k8s.PolicyRule[];
   /**
+   * Whether to emit the team's Namespace.
+   * @default - true, unless it is the controller's own or watched one, and the controller does not emit those
+   */
+  readonly createNamespace?: boolean;
+  /**
    * A namespace to emit for the placeholders of the team's `spareCapacity`, in which the members may deploy them. A pool
    * of another app names it as its own `spareCapacityNamespace`.
    * @default - placeholders go to the controller's namespace, where the members have no rights

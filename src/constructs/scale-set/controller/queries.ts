@@ -43,18 +43,40 @@ export class Queries {
 
   /** The controller keeps a deleted pool's last count, so only pools with a listener count. */
   public runners(phase: keyof typeof CONTROLLER_METRIC): string {
-    const named = `label_replace(${CONTROLLER_METRIC[phase]}${this.ofController}, "pool", "$1", "name", "(.*)")`;
-    // Prometheus renames the metric's own `namespace`, since the target has one.
-    const placed = `label_replace(${named}, "pool_namespace", "$1", "exported_namespace", "(.*)")`;
-    return `(max by (${POOL}) (${placed}) and on (${POOL}) ${this.listenerUp})`;
+    return `(${byPool(`${CONTROLLER_METRIC[phase]}${this.ofController}`)} and on (${POOL}) ${this.listenerUp})`;
+  }
+
+  /** Pools whose runners the controller began to count within the last hour. It does so before they have a listener. */
+  public get newPools(): string {
+    const counted = `${CONTROLLER_METRIC.pending}${this.ofController}`;
+    return byPool(`(${counted} unless ${counted} offset 1h)`);
   }
 
   public seconds(name: keyof typeof LISTENER_METRIC.histograms, quantile: number): string {
-    const rate = `rate(${LISTENER_METRIC.histograms[name]}_bucket${this.ofListeners}[30m])`;
-    return `histogram_quantile(${quantile}, sum by (${POOL}, le) (${rate}))`;
+    const growth = this.growth(`${LISTENER_METRIC.histograms[name]}_bucket`, '30m');
+    return `histogram_quantile(${quantile}, sum by (${POOL}, le) (${growth}))`;
   }
 
   public get jobsInLastHour(): string {
-    return `sum by (job_result) (increase(${LISTENER_METRIC.counters.completedJobs}${this.ofListeners}[1h]))`;
+    return `sum by (job_result) (${this.growth(LISTENER_METRIC.counters.completedJobs, '1h')})`;
   }
+
+  /** The time that finished jobs took within `range`, by these labels. */
+  public minutes(labels: string, range: string): string {
+    return `sum by (${labels}) (${this.growth(`${LISTENER_METRIC.histograms.execution}_sum`, range)}) / 60`;
+  }
+
+  /** A series starts at the first run of its job name, and `increase` leaves out a series' first value. */
+  private growth(metric: string, range: string): string {
+    const series = `${metric}${this.ofListeners}`;
+    const first = `min_over_time(${series}[${range}]) unless ${series} offset ${range}`;
+    return `increase(${series}[${range}]) or label_replace(${first}, "run", "first", "", "")`;
+  }
+}
+
+/** Gives a metric of the controller the labels of `POOL`. */
+function byPool(metric: string): string {
+  const named = `label_replace(${metric}, "pool", "$1", "name", "(.*)")`;
+  // Prometheus renames the metric's own `namespace`, since the target has one.
+  return `max by (${POOL}) (label_replace(${named}, "pool_namespace", "$1", "exported_namespace", "(.*)"))`;
 }

@@ -12,14 +12,20 @@ import { addLimits, checkLimits, hasLimits, namespaceLabelsOf } from '../../comm
 import { isolationOf } from '../../common/protection';
 import { RunnerScaleSetOptions } from '../pool/props';
 
+/** A team in one of the controller's own namespaces follows the controller's setting. */
+export function isNamespaceEmitted(team: PoolTeam, controller: ScaleSetControllerProps): boolean {
+  const isControllers = [controller.namespace, controller.watchNamespace].includes(team.namespace);
+  return team.createNamespace ?? (!isControllers || controller.createNamespace !== false);
+}
+
 export function checkTeam(team: PoolTeam, controller: ScaleSetControllerProps, report: Report): void {
-  const { watchNamespace, createNamespace = true } = controller;
+  const { watchNamespace } = controller;
   checkText(team.namespace, DNS_LABEL, ['namespace'], report);
   if (watchNamespace && team.namespace !== watchNamespace) {
     const message = `(${show(team.namespace)}) is not watched by the controller`;
     report(['namespace'], 'unwatched-namespace', message, `use ${watchNamespace}`);
   }
-  checkLimits(team, createNamespace, report);
+  checkLimits(team, isNamespaceEmitted(team, controller), report);
   checkSpareNamespace(team, controller, within(report, 'spareCapacityNamespace'));
   const subjects = subjectsOf(team);
   if (!subjects.length && (!(hasLimits(team) || team.spareCapacityNamespace) || team.additionalRules)) {

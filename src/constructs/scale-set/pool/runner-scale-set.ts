@@ -113,6 +113,7 @@ export class RunnerScaleSet extends RunnerPoolBase {
     if (pool.spareCapacity) addPlaceholders(emitter, pool, template, jobPod);
     orderAfter(this.apiObject, pool.fleet.owned?.deployment);
     guardPool(this, pool.controller, pool);
+    if (pool.controller.node.root === this.node.root) pool.fleet.expectPool?.(pool.names.label, this.namespace);
 
     const tenant = { owner: this, controller: pool.fleet.owned && pool.controller };
     admitPods(pool.controller.namespace, { ...tenant, others: { listener: listenerTemplate } });

@@ -49,6 +49,7 @@ export function addSchedule(emitter: Emitter, pool: Pool, schedule: MinRunnersSc
     const spec = {
       schedule: cron,
       timeZone: schedule.timeZone,
+      suspend: pool.paused || undefined,
       // A late run could undo a newer one, and the next is never more than an hour away.
       startingDeadlineSeconds: 300,
       concurrencyPolicy: 'Replace',

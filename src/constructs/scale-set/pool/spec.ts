@@ -26,6 +26,7 @@ export function specOf(
     // A schedule owns this field. An applier that also set it would undo the schedule at each sync.
     minRunners: pool.minRunnersSchedule ? undefined : pool.minRunners,
     maxRunners: pool.maxRunners,
+    ...(pool.paused && { minRunners: 0, maxRunners: 0 }),
     // The controller gives the runner this `noProxy`, which only a start script can add to.
     proxy: canHaveStartScript(pool) ? pool.proxy : pool.jobProxy,
     githubServerTLS: configMapKeyRef && { certificateFrom: { configMapKeyRef } },

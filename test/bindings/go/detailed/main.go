@@ -23,7 +23,7 @@ func main() {
 		Auth:          runners.GitHubAuth_App(&runners.GitHubAppOptions{AppId: 12, InstallationId: "34", PrivateKey: jsii.String("key-of-the-app")}),
 		MaxRunners:    jsii.Number(3),
 		ContainerMode: runners.ContainerMode_Dind(&runners.DindOptions{Mtu: jsii.Number(1400)}),
-		Env:           &map[string]*string{"B": jsii.String("ü"), "A": jsii.String("1")},
+		Env:           &map[string]interface{}{"B": "ü", "A": "1"},
 		Resources:     &k8s.ResourceRequirements{Limits: &map[string]interface{}{"cpu": 2, "memory": "4Gi"}},
 		Arch:          runners.Architecture_ARM64(),
 		NetworkIsolation: &runners.NetworkIsolation{
