@@ -33,7 +33,7 @@ export function crdOutcome(pair: Pair): Outcome {
   if (!pair.before || !pair.after) return { effect: effectOf(pair) };
   const isOfController = FAMILIES.some((family) => FACTS[family].GROUP === pair.after!.spec?.group);
   const changes = crdChanges(pair.before, pair.after)
-    .filter(({ kind, path }) => !(isOfController && kind === 'tightened' && STRICTER_THAN_UPSTREAM.test(path)))
+    .filter(({ kind, path = '' }) => !(isOfController && kind === 'tightened' && STRICTER_THAN_UPSTREAM.test(path)))
     .sort((a, b) => Number(b.breaking) - Number(a.breaking));
   const reasons = changes.map(({ breaking, path, version, message }) =>
     redact(`${breaking ? 'breaks ' : ''}${path || version || 'spec'}: ${message}`),
