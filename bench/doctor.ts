@@ -1,6 +1,7 @@
 /**
- * Compares `doctor` with kubectl listing the same objects, on a loopback control plane that holds a controller and many
- * scale sets, each with its Secret, RBAC, listener, runner and pods. Needs a built lib/, ../shared and GNU time.
+ * Times `status`, and compares `doctor` with kubectl listing the same objects, on a loopback control plane that holds
+ * a controller and many scale sets, each with its Secret, RBAC, listener, runner and pods.
+ * Needs a built lib/, ../shared and GNU time.
  *
  *     npx tsx bench/doctor.ts [POOLS] [ROUNDS]
  */
@@ -27,6 +28,7 @@ const READ_BY_DOCTOR = [
 
 const COMMANDS = {
   doctor: [process.execPath, CLI, 'doctor'],
+  status: [process.execPath, CLI, 'status'],
   'kubectl get -o json': ['kubectl', 'get', READ_BY_DOCTOR.join(), '-A', '-o', 'json'],
   'kubectl get': ['kubectl', 'get', READ_BY_DOCTOR.join(), '-A'],
 };
