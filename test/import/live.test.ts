@@ -35,10 +35,19 @@ describeWith(['shared'], 'importing what a chart has installed', () => {
           .map(idOf)
           .sort();
       expect(names(live)).toEqual(names(ofValues));
+      // garo reads a Secret that it only refers to under two sets of keys, and its own under one.
+      const hasOwnApp = ofValues.some(({ stringData }: any) => stringData?.GITHUB_APP_PRIVATE_KEY);
+      const comparable = ({ env, ...container }: any) => ({
+        ...container,
+        env: env?.filter(({ name }) => !(hasOwnApp && name.startsWith('GITHUB_APP_'))),
+      });
       const workloads = (objects: any[]) =>
         objects
           .filter((one) => one.kind === 'Deployment' || isPool(one))
-          .map(({ spec: { template, ...spec } }) => ({ ...spec, pod: template.spec }));
+          .map(({ spec: { template, ...spec } }) => ({
+            ...spec,
+            pod: { ...template.spec, containers: template.spec.containers.map(comparable) },
+          }));
       expect(workloads(live)).toEqual(workloads(ofValues));
       expect(await printProgram(program!)).not.toMatch(/GitHubAuth\.(token|app)/);
     },

@@ -122,8 +122,8 @@ export class GaroOperator extends Construct implements IGaroOperator {
   private containerOf({ auth, authSecretName, apiUrl, deleteEvictedPods }: GaroOperatorProps): k8s.Container {
     const api = apiUrl ?? (this.serverUrl === GITHUB_COM ? 'https://api.github.com' : `${this.serverUrl}/api/v3`);
     const settings = envOf({
-      GITHUB_V3_API_URL: api,
-      GITHUB_V4_API_URL: api,
+      [garo.VARIABLES.apiUrl]: api,
+      [garo.VARIABLES.graphUrl]: api,
       ...(this.watchNamespaces.length && { [garo.VARIABLES.watchNamespaces]: this.watchNamespaces.join() }),
       ...(deleteEvictedPods !== undefined && { [garo.VARIABLES.deleteEvictedPods]: String(deleteEvictedPods) }),
     });

@@ -46,8 +46,8 @@ export function scaleSetControllerValues(fleet: Fleet, live: LiveWorkload): Live
 }
 
 export function garoOperatorValues(fleet: Fleet, live: LiveWorkload, watched: readonly string[] = []): LiveValues {
-  const { watchNamespaces, apiUrl, appId, privateKey } = garo.VARIABLES;
-  for (const name of [watchNamespaces, appId, 'POD_NAME', 'OPERATOR_NAME']) live.variable(name);
+  const { watchNamespaces, apiUrl, graphUrl, appId, privateKey } = garo.VARIABLES;
+  for (const name of [watchNamespaces, graphUrl, appId, 'POD_NAME', 'OPERATOR_NAME']) live.variable(name);
   // The library always elects a leader.
   live.flag('enable-leader-election');
   const secret =

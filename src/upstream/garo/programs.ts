@@ -17,6 +17,7 @@ export const VARIABLES = {
   appId: 'GITHUB_APP_INTEGRATION_ID',
   privateKey: 'GITHUB_APP_PRIVATE_KEY',
   apiUrl: 'GITHUB_V3_API_URL',
+  graphUrl: 'GITHUB_V4_API_URL',
   watchNamespaces: 'WATCH_NAMESPACE',
   // Upstream's spelling.
   deleteEvictedPods: 'GARO_DELETE_EVICED_PODS',
