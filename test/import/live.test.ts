@@ -36,7 +36,7 @@ describeWith(['shared'], 'importing what a chart has installed', () => {
           .sort();
       expect(names(live)).toEqual(names(ofValues));
       // garo reads a Secret that it only refers to under two sets of keys, and its own under one.
-      const hasOwnApp = ofValues.some(({ stringData }: any) => stringData?.GITHUB_APP_PRIVATE_KEY);
+      const hasOwnApp = ofValues.some(({ data }: any) => data?.GITHUB_APP_PRIVATE_KEY);
       const comparable = ({ env, ...container }: any) => ({
         ...container,
         env: env?.filter(({ name }) => !(hasOwnApp && name.startsWith('GITHUB_APP_'))),
