@@ -44,6 +44,7 @@ const project = new cdk8s.ConstructLibraryCdk8s({
     'damerau-levenshtein@1.0.8',
     'ignore@^7',
     'js-yaml@^4.1.0',
+    'string-width@4.2.3',
     'tar@^7',
     'undici@^7',
   ],

@@ -1,3 +1,4 @@
+import widthOf from 'string-width';
 import { Severity } from '../rules/finding';
 
 export interface Line {
@@ -33,7 +34,7 @@ export function table(
   let columns = header.map((title, at) => ({
     title,
     at,
-    size: cells.reduce((widest, row) => Math.max(widest, row[at].length), 0),
+    size: cells.reduce((widest, row) => Math.max(widest, widthOf(row[at])), 0),
   }));
   const excess = (): number => columns.reduce((sum, { size }) => sum + size + GAP.length, -GAP.length) - width;
   const hidden: string[] = [];
@@ -49,7 +50,7 @@ export function table(
   }
   const lines = cells.map((row) =>
     columns
-      .map(({ at, size }) => cut(row[at], size).padEnd(size))
+      .map(({ at, size }) => padded(cut(row[at], size), size))
       .join(GAP)
       .trimEnd(),
   );
@@ -58,6 +59,18 @@ export function table(
 
 /** Names and images differ most at their ends. */
 function cut(text: string, size: number): string {
+  if (widthOf(text) <= size) return text;
   const half = Math.floor(size / 2);
-  return text.length > size ? `${text.slice(0, size - half - 1)}…${text.slice(-half)}` : text;
+  const start = fitting([...text], size - half - 1);
+  const end = fitting([...text].reverse(), half).reverse();
+  return [...start, '…', ...end].join('');
+}
+
+function fitting(characters: readonly string[], size: number): string[] {
+  let used = 0;
+  return characters.filter((character) => (used += widthOf(character)) <= size);
+}
+
+function padded(text: string, size: number): string {
+  return text + ' '.repeat(Math.max(0, size - widthOf(text)));
 }

@@ -28,6 +28,18 @@ test('a narrow table says what it leaves out, and cuts a cell in its middle', ()
   ]);
 });
 
+test('a wide character takes two columns, and is never cut in half', () => {
+  const rows = [
+    ['日本語のテストジョブ🚀🚀', 1],
+    ['ab', 2],
+  ];
+  expect(table(['JOB', 'AGE'], rows, { width: 18 }).split('\n')).toEqual([
+    'JOB            AGE',
+    '日本語…ブ🚀🚀  1',
+    'ab             2',
+  ]);
+});
+
 test.each([
   [true, { TERM: 'xterm' }, '\x1b[31mx\x1b[39m'],
   [true, { TERM: 'xterm', NO_COLOR: '1' }, 'x'],

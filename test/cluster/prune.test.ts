@@ -188,7 +188,9 @@ describeWith(['cluster'], 'apply --prune, and delete --pool', () => {
     expect((await remove('a')).stderr).toContain(
       'Give one of AutoscalingRunnerSet/single/a, AutoscalingRunnerSet/twin/a',
     );
-    expect((await remove('c')).stderr).toContain('no pool called c; they hold single/a, single/b, twin/a');
+    expect((await remove('c')).stderr).toContain(
+      'no pool called c in the manifests; there are single/a, single/b, twin/a',
+    );
     expect(await remove('single/a')).toMatchObject({ status: 0 });
     const left = [...scaleSets({ b }, {}, 'single'), reference(kinds.SECRET, 'a-github', 'single')];
     expect((await existing(all)).sort()).toEqual(titles(left).sort());

@@ -41,10 +41,10 @@ export async function status(options: Options): Promise<void> {
 function asText({ pools, notes }: Status, { verbose }: Options): string {
   const nameOf = ({ namespace, name }: PoolStatus): string => `${namespace}/${name}`;
   const poolRows = pools.map((pool) => [
-    nameOf(pool) + (pool.state === 'active' ? '' : ` (${pool.state})`),
+    nameOf(pool),
     pool.kind,
     ...[pool.running, pool.busy, pool.idle, pool.starting].map((amount) => amount ?? UNKNOWN),
-    pool.waiting === undefined ? UNKNOWN : `${pool.waiting}${pool.isFull ? '+' : ''}`,
+    waitingOf(pool),
     pool.min,
     pool.max,
     pool.image,
@@ -59,6 +59,11 @@ function asText({ pools, notes }: Status, { verbose }: Options): string {
     ...(jobRows.length ? [table(jobHeader, jobRows, { verbose, spare: ['RUNNER'] })] : []),
     ...notes,
   ].join('\n\n');
+}
+
+function waitingOf({ state, waiting, isFull }: PoolStatus): string {
+  if (state !== 'active') return `(${state})`;
+  return waiting === undefined ? UNKNOWN : `${waiting}${isFull ? '+' : ''}`;
 }
 
 function ageOf(time: string | undefined): string | undefined {
