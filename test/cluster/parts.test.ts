@@ -1,7 +1,7 @@
 import { garoPools, legacyPools, scaleSets } from './support/fleets';
 import { secret } from './support/objects';
 import { ContainerMode, GitHubAuth, RunnerScaling } from '../../src';
-import { poolWithParts } from '../../src/cluster/change/removal/one-pool';
+import { poolWithParts } from '../../src/cluster/change/one-pool';
 import { titleOf } from '../../src/fleet/objects';
 
 const titles = (objects: any[]) => objects.map(titleOf).sort();

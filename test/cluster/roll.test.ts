@@ -162,6 +162,6 @@ describeWith(['cluster', 'shared'], 'roll', () => {
   });
 
   test('an unknown pool is refused, with the names that exist', async () => {
-    expect((await roll('mian')).stderr).toMatch(/^error: namespace ci has no garo pool called mian; it has .*main/);
+    expect((await roll('mian')).stderr).toMatch(/no pool called mian in namespace ci; there are .*ci\/main/);
   });
 });

@@ -46,13 +46,13 @@ async function exportsIn(project: string) {
 /** Each command with its arguments, and each of its flags with whether it takes a value. */
 async function usageOf(checkout: string, command: string[] = []): Promise<string[]> {
   const help = await run(checkout, process.execPath, ['bin/actions-runners.js', ...command, '--help']);
-  const [own, listed = ''] = help.split(/^Commands:$/m);
+  const [own, ...groups] = help.split(/^(?!Options|Arguments)[A-Z][\w ]*:$/m);
   const required = /^Usage:.*/.exec(own)![0].match(/</g) ?? [];
   const usage = [`${command.join(' ')} needs ${required.length}`];
   for (const [, short, long, value = ''] of own.matchAll(/^ {2}(?:(-\w), )?(--[\w-]+)( <)?/gm)) {
     usage.push(...[short, long].filter(Boolean).map((flag) => `${command.join(' ')} ${flag}${value}`));
   }
-  for (const [, name] of listed.matchAll(/^ {2}(?!help\b)(\w+)/gm)) {
+  for (const [, name] of groups.join('').matchAll(/^ {2}(?!help\b)(\w+)/gm)) {
     usage.push(...(await usageOf(checkout, [...command, name])));
   }
   return usage;

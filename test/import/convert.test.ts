@@ -47,7 +47,7 @@ new RunnerScaleSet(chart, 'linux', {
   auth: GitHubAuth.token(process.env.LINUX_GITHUB_TOKEN ?? unset('LINUX_GITHUB_TOKEN')),
   maxRunners: 20,
   containerMode: ContainerMode.dind(),
-  image: 'ghcr.io/actions/actions-runner:2.330.0',
+  image: 'ghcr.io/actions/actions-runner:2.338.0',
   env: { REGION: 'eu' },
 });
 

@@ -117,7 +117,7 @@ describe('placement', () => {
   ])('%j ends in %s', async (settings, ending) => {
     const written = { containers: [RUNNER], ...settings };
     const { source, pod } = await importPod(written);
-    expect(source).toContain(`2.330.0', ${ending}`);
+    expect(source).toContain(`2.338.0', ${ending}`);
     expect(factsOfPod(pod)).toEqual(factsOfPod(written));
   });
 
@@ -135,7 +135,7 @@ describe('what pools share', () => {
     github: GitHubScope.organization('acme'),
     auth: GitHubAuth.fromSecretName('github-app'),
     maxRunners: 5,
-    image: 'ghcr.io/actions/actions-runner:2.330.0',
+    image: 'ghcr.io/actions/actions-runner:2.338.0',
     nodeSelector: { pool: 'ci' },
 `);
     expect(source).toContain(`new RunnerScaleSet(chart, 'pool-2', {

@@ -20,7 +20,7 @@ export const POOL = {
 };
 export const RUNNER = {
   name: 'runner',
-  image: 'ghcr.io/actions/actions-runner:2.330.0',
+  image: 'ghcr.io/actions/actions-runner:2.338.0',
   command: ['/home/runner/run.sh'],
 };
 export const withPod = (spec: object, more = {}) => ({ ...POOL, ...more, template: { spec } });
