@@ -168,7 +168,9 @@ describe('generate', () => {
       cpSync(join(ROOT, part), join(folder, part), { recursive: true });
     }
     mkdirSync(join(folder, 'node_modules'));
-    symlinkSync(join(ROOT, 'node_modules/commander'), join(folder, 'node_modules/commander'));
+    for (const name of ['node_modules/commander', 'node_modules/string-width']) {
+      symlinkSync(join(ROOT, name), join(folder, name));
+    }
     const args = ['--no-global-search-paths', 'bin/actions-runners.js', 'crd', 'generate', 'api.ts'];
     expect(spawnSync(process.execPath, args, { cwd: folder, encoding: 'utf8' })).toMatchObject({
       status: 1,
