@@ -48,7 +48,7 @@ async function usageOf(checkout: string, command: string[] = []): Promise<string
   const help = await run(checkout, process.execPath, ['bin/actions-runners.js', ...command, '--help']);
   const [own, ...groups] = help.split(/^(?!Options|Arguments)[A-Z][\w ]*:$/m);
   const required = /^Usage:.*/.exec(own)![0].match(/</g) ?? [];
-  const usage = [`${command.join(' ')} needs ${required.length}`];
+  const usage = [0, 1, 2].slice(required.length).map((count) => `${command.join(' ')} needs at most ${count}`);
   for (const [, short, long, value = ''] of own.matchAll(/^ {2}(?:(-\w), )?(--[\w-]+)( <)?/gm)) {
     usage.push(...[short, long].filter(Boolean).map((flag) => `${command.join(' ')} ${flag}${value}`));
   }
