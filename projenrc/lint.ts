@@ -5,6 +5,7 @@ const BELOW_CONSTRUCTS = ['k8s', 'apis', 'crd-gen', 'crds', 'manifests', 'upstre
 
 /** Each folder of `src` with the folders that it may import; docs/architecture.md gives the reasons. */
 const MAY_IMPORT: Record<string, string[]> = {
+  bundled: [],
   k8s: [],
   manifests: [],
   apis: ['k8s'],
@@ -16,11 +17,11 @@ const MAY_IMPORT: Record<string, string[]> = {
   'constructs/common': BELOW_CONSTRUCTS,
   ...Object.fromEntries(ABOVE_COMMON.map((folder) => [folder, [...BELOW_CONSTRUCTS, 'constructs/common']])),
   pulumi: ['k8s', 'apis', 'upstream', 'manifests', 'fleet', 'rules', 'constructs'],
-  sources: BELOW_CONSTRUCTS,
+  sources: [...BELOW_CONSTRUCTS, 'bundled'],
   check: [...BELOW_CONSTRUCTS, 'sources'],
-  import: [...BELOW_CONSTRUCTS, 'sources', 'check', 'constructs'],
-  cluster: [...BELOW_CONSTRUCTS, 'sources', 'check'],
-  cli: [...BELOW_CONSTRUCTS, 'constructs', 'sources', 'check', 'import', 'cluster'],
+  import: [...BELOW_CONSTRUCTS, 'sources', 'check', 'constructs', 'bundled'],
+  cluster: [...BELOW_CONSTRUCTS, 'sources', 'check', 'bundled'],
+  cli: [...BELOW_CONSTRUCTS, 'constructs', 'sources', 'check', 'import', 'cluster', 'bundled'],
 };
 
 export function configureLint(project: cdk8s.ConstructLibraryCdk8s): void {

@@ -5,11 +5,14 @@ export function configureTasks(project: cdk8s.ConstructLibraryCdk8s): void {
   project.defaultTask?.reset('tsx .projenrc.ts');
   project.removeTask('clobber');
 
-  // Runs after `npm ci`, before `npm pack`, and when the package is installed from git.
-  const prepare = project.addTask('prepare', {
-    description: 'Compile, unless lib/ is newer than the source',
-    exec: 'tsx build-tools/prepare.ts',
+  const prepare = project.addTask('lib', {
+    description: 'Build lib/ and bundled/, unless they are newer than the source',
+    exec: 'tsx build-tools/lib.ts',
   });
+  // npm runs `postprepare` after `npm ci`, and when it installs from git. With `prepare`, it would also warn of a script
+  // whenever someone installs the tarball.
+  for (const event of ['postprepare', 'prepack']) project.setScript(event, `projen ${prepare.name}`);
+  project.preCompileTask.exec('tsx build-tools/bundle.ts');
 
   const example = project.addTask('example', { description: 'Synthesise examples/quickstart into its dist/' });
   example.spawn(prepare);
@@ -18,6 +21,11 @@ export function configureTasks(project: cdk8s.ConstructLibraryCdk8s): void {
   project.testTask.reset();
   project.testTask.spawn(prepare);
   project.testTask.exec('jest --ci', { receiveArgs: true });
+
+  project.addTask('test:unit', {
+    description: 'Run the quick tests, which need no cluster and no ../shared',
+    steps: [{ spawn: prepare.name }, { exec: 'jest --ci --config test/unit.config.js', receiveArgs: true }],
+  });
 
   const bench = project.addTask('bench', { description: 'Time synthesis against bare cdk8s and Helm' });
   bench.spawn(prepare);
@@ -33,7 +41,7 @@ export function configureTasks(project: cdk8s.ConstructLibraryCdk8s): void {
   });
   const python = project.tasks.tryFind('package:python')!;
   python.reset('jsii-pacmak --code-only --target python');
-  python.exec('tsx build-tools/amend-python.ts dist/python');
+  python.exec('python3 python/amend.py dist/python');
   python.exec('python3 -m pip wheel --no-deps --wheel-dir dist/python ./dist/python');
   // projen's own task would look for the last release on the registry.
   project.removeTask('compat');

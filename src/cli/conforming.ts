@@ -1,4 +1,4 @@
-import { InvalidArgumentError } from 'commander';
+import { InvalidArgumentError } from './commander';
 import { TextFormat } from '../rules/formats';
 
 export function conforming(format: TextFormat): (text: string) => string {

@@ -1,4 +1,4 @@
-import { Argument, Command, InvalidArgumentError, Option } from 'commander';
+import { Argument, Command, InvalidArgumentError, Option } from './commander';
 
 const FILES = 'YAML or JSON files, folders, or - for standard input';
 

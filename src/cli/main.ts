@@ -1,8 +1,8 @@
-import { Command, CommanderError, Option } from 'commander';
+import { Command, CommanderError, Option } from './commander';
 import { addClusterCommands } from './cluster-commands';
 import { addCrdCommands } from './crd-commands';
 import { addInitCommand } from './init/command';
-import { manifestIn, PACKAGE_ROOT } from './own-package';
+import { OWN_PACKAGE } from './own-package';
 import { addSourceCommands } from './source-commands';
 import { failOnLostOutput } from './streams';
 import { coloured } from './terminal';
@@ -16,7 +16,7 @@ export async function main(argv: string[] = process.argv): Promise<void> {
   failOnLostOutput();
   const program = new Command('actions-runners')
     .description('Self-hosted GitHub Actions runners on Kubernetes, and CRDs that fit kubectl apply')
-    .version(manifestIn(PACKAGE_ROOT).version)
+    .version(OWN_PACKAGE.version)
     .showHelpAfterError('(--help shows the usage)')
     .configureOutput({ outputError: (text, write) => write(redact(text)) })
     .hook('preAction', (_program, command) => {

@@ -1,4 +1,4 @@
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { Command, InvalidArgumentError, Option } from './commander';
 import { reachingCluster, redacting } from './cluster-commands';
 import { conforming } from './conforming';
 import { fixForCode, isCode } from '../rules/codes';

@@ -1,4 +1,4 @@
-import widthOf from 'string-width';
+import { bundled } from '../bundled';
 import { Severity } from '../rules/finding';
 
 export interface Line {
@@ -69,6 +69,10 @@ function cut(text: string, size: number): string {
 function fitting(characters: readonly string[], size: number): string[] {
   let used = 0;
   return characters.filter((character) => (used += widthOf(character)) <= size);
+}
+
+function widthOf(text: string): number {
+  return /^[ -~]*$/.test(text) ? text.length : bundled('string-width')(text);
 }
 
 function padded(text: string, size: number): string {

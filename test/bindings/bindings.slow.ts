@@ -18,7 +18,6 @@ import { ROOT, useScratch } from '../support/paths';
 
 const scratch = useScratch();
 const PACMAK = join(ROOT, 'node_modules', '.bin', 'jsii-pacmak');
-const TSX = join(ROOT, 'node_modules', '.bin', 'tsx');
 const CDK8S_GO = 'github.com/cdk8s-team/cdk8s-core-go/cdk8s/v2';
 
 /** Laid out as the checkout is: dist/ beside examples/. */
@@ -51,7 +50,7 @@ beforeAll(async () => {
     generate('go', 'node_modules/cdk8s'),
     run(root, 'python3', ['-m', 'venv', 'venv']),
   ]);
-  await run(ROOT, TSX, ['build-tools/amend-python.ts', join(root, 'dist', 'python')]);
+  await run(ROOT, 'python3', ['python/amend.py', join(root, 'dist', 'python')]);
   const go = join(root, 'examples', 'go');
   await run(go, 'go', ['mod', 'edit', `-replace=${CDK8S_GO}=../../dist/go/cdk8s`]);
   await Promise.all([

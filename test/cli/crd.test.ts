@@ -164,12 +164,8 @@ describe('generate', () => {
 
   test('says how to install a missing compiler', () => {
     const folder = folderWith(api);
-    for (const part of ['bin', 'lib', 'package.json']) {
+    for (const part of ['bin', 'lib', 'bundled', 'package.json']) {
       cpSync(join(ROOT, part), join(folder, part), { recursive: true });
-    }
-    mkdirSync(join(folder, 'node_modules'));
-    for (const name of ['node_modules/commander', 'node_modules/string-width']) {
-      symlinkSync(join(ROOT, name), join(folder, name));
     }
     const args = ['--no-global-search-paths', 'bin/actions-runners.js', 'crd', 'generate', 'api.ts'];
     expect(spawnSync(process.execPath, args, { cwd: folder, encoding: 'utf8' })).toMatchObject({

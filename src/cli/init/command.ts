@@ -1,4 +1,4 @@
-import { Command } from 'commander';
+import { Command, Option } from '../commander';
 
 export function addInitCommand(program: Command): void {
   program
@@ -6,5 +6,6 @@ export function addInitCommand(program: Command): void {
     .description('write a new project with a controller and one pool')
     .argument('[DIR]', 'where to write it; nothing there is overwritten', '.')
     .option('--pulumi', 'write a Pulumi project instead of a cdk8s one')
+    .addOption(new Option('--python', 'write the cdk8s app in Python').conflicts('pulumi'))
     .action(async (folder, options) => (await import('./init.js')).runInit(folder, options));
 }

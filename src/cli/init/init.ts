@@ -1,16 +1,15 @@
 import { lstatSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { CDK8S, projectFiles, PULUMI } from './project';
-import { packOwnPackage } from './tarball';
+import { packOwnPackage } from './pack';
+import { CDK8S, projectFiles, PULUMI, PYTHON } from './project';
 import { explained } from '../../manifests/document';
 import { writeFiles } from '../crd/write-files';
-import { manifestIn, PACKAGE_ROOT } from '../own-package';
+import { OWN_PACKAGE } from '../own-package';
 
-export async function runInit(folder: string, { pulumi }: { pulumi?: boolean }): Promise<void> {
-  const kind = pulumi ? PULUMI : CDK8S;
-  const own = manifestIn(PACKAGE_ROOT);
+export function runInit(folder: string, { pulumi, python }: { pulumi?: boolean; python?: boolean }): void {
+  const kind = pulumi ? PULUMI : python ? PYTHON : CDK8S;
   // In a folder of its own, since the tarball that a user installed may lie in this one.
-  const tarball = `vendor/${own.name}-${own.version}.tgz`;
+  const tarball = `vendor/${OWN_PACKAGE.name}-${OWN_PACKAGE.version}.tgz`;
   const texts = projectFiles(kind, projectName(folder), tarball);
 
   const statOf = (name: string): ReturnType<typeof lstatSync> =>
@@ -24,7 +23,7 @@ export async function runInit(folder: string, { pulumi }: { pulumi?: boolean }):
   const ignored = ['node_modules', ...kind.outputs].map((name) => `/${name}/`);
   const hasIgnoreFile = statOf('.gitignore');
   if (!hasIgnoreFile) texts['.gitignore'] = `${ignored.join('\n')}\n`;
-  const files = Object.entries({ ...texts, [tarball]: await packOwnPackage() });
+  const files = Object.entries({ ...texts, [tarball]: packOwnPackage() });
   writeFiles(
     folder,
     files.map(([name, content]) => ({ path: join(folder, name), content: Buffer.from(content) })),

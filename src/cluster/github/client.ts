@@ -1,4 +1,5 @@
 import { fetchThrough, Network } from './network';
+import { bundled } from '../../bundled';
 import { redact } from '../../rules/redact';
 import { Log } from '../client/cluster';
 
@@ -52,12 +53,7 @@ export async function connectToGitHub(options: GitHubOptions): Promise<GitHub> {
   if (!/^https?:\/\/[^@]+$/.test(apiUrl) || !URL.canParse(apiUrl)) {
     throw new Error('the GitHub API URL must look like https://github.example.com/api/v3');
   }
-  const [{ Octokit }, { createAppAuth }, { retry }, { throttling }] = await Promise.all([
-    import('@octokit/core'),
-    import('@octokit/auth-app'),
-    import('@octokit/plugin-retry'),
-    import('@octokit/plugin-throttling'),
-  ]);
+  const { Octokit, createAppAuth, retry, throttling } = bundled('octokit');
   const baseUrl = apiUrl.replace(/\/+$/, '');
   const send = fetchThrough(options, Math.min(SECONDS_TO_ANSWER, timeout));
   let token = '';

@@ -1,5 +1,8 @@
 import { rootCertificates } from 'node:tls';
-import { Dispatcher, EnvHttpProxyAgent, fetch, RequestInit, Response } from 'undici';
+import type { Dispatcher, RequestInit, Response } from 'undici';
+import { bundled } from '../../bundled';
+
+const { EnvHttpProxyAgent, fetch } = bundled('undici');
 
 /** How a server is reached. */
 export interface Network {

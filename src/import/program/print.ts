@@ -1,12 +1,11 @@
-import * as babel from 'prettier/plugins/babel';
-import * as estree from 'prettier/plugins/estree';
-import { format } from 'prettier/standalone';
 import { RUNNER_FUNCTION, runnerTemplates, sharedArguments, sharedPlaces } from './abbreviations';
 import { Call, Credential, Declaration, forEachNode, uniqueNames } from './expression';
 import { CHART_ID, Program } from './program';
+import { bundled } from '../../bundled';
 import { isMapping } from '../../manifests';
 import { hex } from '../../rules/problem';
 
+const { format, babel, estree } = bundled('prettier');
 const STYLE = { parser: 'babel-ts', plugins: [babel, estree], printWidth: 120, singleQuote: true };
 
 const UNSET = `function unset(name: string): never {

@@ -16,14 +16,15 @@ function modified(file: string): number {
 }
 
 function isStale(): boolean {
-  const built = Math.min(modified('.jsii'), modified('lib/index.js'));
+  const built = Math.min(...['.jsii', 'lib/index.js', 'bundled/LICENSES.txt'].map(modified));
   const sources = readdirSync('src', { recursive: true, encoding: 'utf8' }).map((file) => join('src', file));
-  return ['package.json', 'src', ...sources].some((file) => modified(file) > built);
+  return ['package.json', 'build-tools/bundle.ts', 'src', ...sources].some((file) => modified(file) > built);
 }
 
 unbundleBackport();
 if (isStale()) {
   rmSync('lib', { recursive: true, force: true });
+  execFileSync('tsx', ['build-tools/bundle.ts'], { stdio: 'inherit' });
   // `npm pack` prints its result on standard output, so the compiler's goes to standard error.
   execFileSync('jsii', ['--silence-warnings=reserved-word'], { stdio: ['ignore', 2, 2] });
 }
