@@ -7,7 +7,6 @@ import type { Bundles } from '../src/bundled';
 const ENTRIES: Record<keyof Bundles, string> = {
   commander: `export * from 'commander';`,
   expressions: `export { data, Evaluator, Lexer, Parser } from '@actions/expressions';
-    export { truthy } from '@actions/expressions/result';
     export { TokenType } from '@actions/expressions/lexer';
     export * as ast from '@actions/expressions/ast';`,
   octokit: `export { Octokit } from '@octokit/core';
@@ -27,7 +26,9 @@ function licenceOf(folder: string): string {
   const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
   const files = readdirSync(folder).filter((file) => /^(licen[cs]e|third-party-notices)/i.test(file));
   if (!files.length) throw new Error(`${name} has no licence file`);
-  return [`${name} ${version} (${license})`, ...files.map((file) => readFileSync(join(folder, file), 'utf8'))].join('\n\n');
+  return [`${name} ${version} (${license})`, ...files.map((file) => readFileSync(join(folder, file), 'utf8'))].join(
+    '\n\n',
+  );
 }
 
 rmSync('bundled', { recursive: true, force: true });
@@ -47,4 +48,10 @@ const inputs = Object.entries(ENTRIES).flatMap(([name, contents]) => {
   return Object.keys(metafile.inputs);
 });
 const packages = new Set(inputs.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));
-writeFileSync('bundled/LICENSES.txt', [...packages].sort().map(licenceOf).join(`\n${'-'.repeat(80)}\n`));
+writeFileSync(
+  'bundled/LICENSES.txt',
+  [...packages]
+    .sort()
+    .map(licenceOf)
+    .join(`\n${'-'.repeat(80)}\n`),
+);

@@ -1,7 +1,6 @@
 import type * as Expressions from '@actions/expressions' with { 'resolution-mode': 'import' };
 import type * as Ast from '@actions/expressions/ast' with { 'resolution-mode': 'import' };
 import type { TokenType } from '@actions/expressions/lexer' with { 'resolution-mode': 'import' };
-import type { truthy } from '@actions/expressions/result' with { 'resolution-mode': 'import' };
 import type { createAppAuth } from '@octokit/auth-app' with { 'resolution-mode': 'import' };
 import type { Octokit } from '@octokit/core' with { 'resolution-mode': 'import' };
 import type { retry } from '@octokit/plugin-retry' with { 'resolution-mode': 'import' };
@@ -18,7 +17,6 @@ export interface Bundles {
   readonly expressions: Pick<typeof Expressions, 'data' | 'Evaluator' | 'Lexer' | 'Parser'> & {
     readonly ast: typeof Ast;
     readonly TokenType: typeof TokenType;
-    readonly truthy: typeof truthy;
   };
   readonly octokit: {
     readonly Octokit: typeof Octokit;

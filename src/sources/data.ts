@@ -35,6 +35,18 @@ export function pathOfText(value: unknown, test: (text: string) => boolean): Key
   return undefined;
 }
 
+/** Each text and number in a value, but for the names of list items, which are keys of a kind. */
+export function textsIn(value: unknown, found = new Set<string>(), isItem = false): Set<string> {
+  if (typeof value === 'object') {
+    for (const [key, part] of Object.entries(value ?? {})) {
+      if (!isItem || key !== 'name') textsIn(part, found, Array.isArray(value));
+    }
+  } else if (value !== '' && value !== undefined && typeof value !== 'boolean') {
+    found.add(String(value));
+  }
+  return found;
+}
+
 /** A copy in which each string that is no key has been replaced. */
 export function mapTexts(value: unknown, replace: (text: string) => unknown): unknown {
   if (typeof value === 'string') return replace(value);

@@ -11,6 +11,8 @@ export interface ReporterOptions {
   readonly substitutes?: boolean;
   /** Whether the inputs hold all the values that there are. */
   readonly isComplete?: boolean;
+  /** Whether another finding already says that some of them are not seen. */
+  readonly isPartial?: boolean;
 }
 
 /** Records findings at paths in one source. */
@@ -27,9 +29,18 @@ export class Reporter {
     return !!this.source.isFound;
   }
 
+  public get secrets(): ReadonlySet<string> {
+    return this.source.secrets ?? new Set();
+  }
+
   /** A reporter for another source, into the same list. */
   public on(source: Source, options = this.options): Reporter {
     return new Reporter(this.findings, source, options);
+  }
+
+  /** The same reporter, for a source that has taken in the values of a Secret. */
+  public withSecrets(secrets: ReadonlySet<string>): Reporter {
+    return new Reporter(this.findings, { ...this.source, secrets }, this.options, this.failed);
   }
 
   public within(where: Where): Reporter {
@@ -67,7 +78,7 @@ export class Reporter {
     if (this.options.isComplete) return this.error(where, wording);
     if (this.hasFailed(where)) return;
     const consequence = `unless it is given elsewhere, ${wording.consequence}`;
-    this.add('warning', where, { ...wording, consequence }, !wording.repair);
+    this.add('warning', where, { ...wording, consequence, isSymptom: this.options.isPartial }, !wording.repair);
   }
 
   /** An error that knows no path in the source. It is put where the source has one of the refused texts, if anywhere. */
@@ -81,6 +92,10 @@ export class Reporter {
 
   public note(where: Where, message: string, consequence: string, fix = ''): void {
     this.add('note', where, { code: 'not-imported', message, consequence, fix }, false);
+  }
+
+  public has(where: Where): boolean {
+    return valueAt(this.source.value, where) !== undefined;
   }
 
   public hasFailed(where: Where): boolean {
@@ -116,8 +131,10 @@ export class Reporter {
     const keys = keysOf(where);
     const value = valueAt(this.source.value, keys);
     const name = keys.at(-1) === 'value' ? valueAt(this.source.value, [...keys.slice(0, -1), 'name']) : keys.at(-1);
-    const isSecret = typeof value === 'string' && isNamedCredential(String(name), value);
-    return isSecret ? message.replaceAll(show(value), '"***"') : message;
+    const isSecret = typeof value === 'string' && (isNamedCredential(String(name), value) || this.secrets.has(value));
+    const own = isSecret ? message.replaceAll(show(value), '"***"') : message;
+    // A shorter one may be any common word.
+    return [...this.secrets].reduce((rest, secret) => (secret.length < 8 ? rest : rest.replaceAll(secret, '***')), own);
   }
 }
 

@@ -4,11 +4,12 @@ import { deployedIn } from './deployments';
 import { InputFile } from './files/input-file';
 import { Lookup } from './files/lookup';
 import { Repository } from './files/repository';
-import { isRunnerObject, notRead, reportUnread } from './files/unread';
+import { isRunnerObject, reportUnread } from './files/unread';
 import { Reporter } from './findings';
+import { withInstallers } from './helm/by-hand';
 import { Installer } from './helm/installer';
-import { valuesFilesOf, withValuesFiles } from './helm/loose-values';
-import { Release, valuesOf } from './helm/release';
+import { reportLikelyValues, valuesFilesOf, withValuesFiles } from './helm/loose-values';
+import { caveatsOf, Release, valuesOf } from './helm/release';
 import { switchedOff } from './helm/subcharts';
 import { withSuggestedNames } from './helm/suggested-names';
 import { releasesOfCharts } from './helm/uninstalled';
@@ -16,8 +17,9 @@ import { releasesOfValues, ValuesFile, ValuesOptions } from './helm/values-files
 import { checkRepeatedKeys } from './repeated-keys';
 import { Source } from './source';
 import { ToolReader } from './tools';
-import { isWorkflow } from './workflows/jobs';
+import { isWorkflow, workflowIn } from './workflows/jobs';
 import { PlacedFinding } from '../rules/finding';
+import { ADMISSION_KINDS } from '../rules/fleet/admission';
 import { ENFORCE_LABEL } from '../rules/pod-security';
 
 export type ReadOptions = ValuesOptions;
@@ -58,7 +60,7 @@ export function readInputs(paths: readonly string[], options: ReadOptions, findi
     options,
     findings,
   );
-  const decided = plain.filter((choices) => choices.length === 1).flat();
+  const decided = withInstallers(plain.filter((choices) => choices.length === 1).flat(), repository);
   const releases = [...completed, ...decided.filter((release) => isSwitchedOn(release, installer.leftOut))];
 
   for (const { layers, origin } of [...completed, ...plain.flat()]) installer.markHandled([origin, ...layers]);
@@ -66,6 +68,9 @@ export function readInputs(paths: readonly string[], options: ReadOptions, findi
     for (const document of file.documents) checkRepeatedKeys(document, findings);
   }
   reportUnread(repository);
+  looseFiles(given, options)
+    .filter(({ isHandled, isNamed }) => !isHandled && !isNamed)
+    .forEach((file) => reportLikelyValues(file, findings));
 
   const used = new Set([...objects, ...findings].map(({ file }) => file).concat(workflows.map(({ name }) => name)));
   const isUsed = (file: InputFile): boolean => file.isHandled || file.isKustomization || used.has(file.name);
@@ -78,7 +83,7 @@ export function readInputs(paths: readonly string[], options: ReadOptions, findi
     undecided: plain.filter((choices) => choices.length > 1),
     leftOut: installer.leftOut,
     objects,
-    workflows: workflows.map(({ source }) => source!),
+    workflows: workflows.flatMap(({ documents }) => repository.attempt(() => [workflowIn(documents[0])])),
   };
 }
 
@@ -91,29 +96,31 @@ function readDeployed(
 ): { installed: Release[]; objects: Source[] } {
   const lookup = new Lookup(repository);
   const tools = new ToolReader(repository, installer, lookup, options.chart);
-  const { resources, charts } = deployedIn(repository);
+  const { resources, charts, unread } = deployedIn(repository);
   lookup.add(resources);
-  const withWarnings = (releases: Release[], unfollowed?: Source[]): Release[] => {
-    if (releases.length) reportUnfollowed(unfollowed, repository.findings);
-    return releases;
-  };
-  const holders = new Map(resources.map((one) => [one, withWarnings(tools.releasesIn(one), one.unfollowed)]));
-  const installed = [
+  const holders = new Map(resources.map((one) => [one, tools.releasesIn(one)]));
+  const ofTools = [
     ...[...holders.values()].flat(),
-    ...charts.flatMap(({ unfollowed, ...chart }) => withWarnings(tools.releasesOf(chart), unfollowed)),
+    ...charts.flatMap(({ unfollowed, ...chart }) => tools.releasesOf(chart)),
     ...given.filter((file) => file.isRelevant).flatMap((file) => tools.releasesInHelmfile(file)),
+  ];
+  const installed = [
+    ...ofTools,
+    ...tools.releasesInScripts(given, ofTools),
     ...releasesOfCharts(repository, installer, given, options.alwaysLayer),
   ];
 
   const left = resources.filter((one) => !holders.get(one)!.length && !lookup.used.has(one) && !one.generatedFrom);
   const pools = left.filter(({ value }) => isRunnerObject(value));
-  for (const { unfollowed } of pools) reportUnfollowed(unfollowed, repository.findings);
+  const caveats = [...installed.flatMap(caveatsOf), ...[...pools, ...unread].flatMap((one) => one.caveats ?? [])];
+  for (const caveat of new Set(caveats)) repository.findings.push(caveat);
   for (const { file } of [...pools, ...lookup.used, ...installer.leftOut]) repository.known(file)!.isHandled = true;
   return { installed, objects: left.filter((object) => bearsOnPools(object, repository.known(object.file)!)) };
 }
 
 function bearsOnPools({ value }: Source, { isNamed, hints }: InputFile): boolean {
   if (isNamed || isRunnerObject(value)) return true;
+  if (ADMISSION_KINDS.includes(value.kind)) return true;
   if (value.kind === 'Namespace') return !!valueAt(value, ['metadata', 'labels', ENFORCE_LABEL]);
   return hints.mentionsRunners && !['Kustomization', 'Application', 'ApplicationSet'].includes(value.kind);
 }
@@ -142,13 +149,4 @@ function isSwitchedOn(release: Release, leftOut: PlacedFinding[]): boolean {
   if (key === undefined || values.value.enabled !== false) return true;
   new Reporter(leftOut, values).add('note', 'enabled', switchedOff(String(key)));
   return false;
-}
-
-function reportUnfollowed(settings: Source[] | undefined, findings: PlacedFinding[]): void {
-  for (const setting of settings ?? []) {
-    new Reporter(findings, setting).warning([], {
-      ...notRead('may change runners in a way that is not followed', 'kustomize build --enable-helm'),
-      consequence: 'they are read without that change',
-    });
-  }
 }

@@ -1,6 +1,6 @@
 import { keysOf, valueAt } from './data';
 import { Document } from '../manifests/document';
-import { Place } from '../rules/finding';
+import { Place, PlacedFinding } from '../rules/finding';
 import { Path } from '../rules/problem';
 
 /** Data that knows where each of its parts was written. */
@@ -13,6 +13,10 @@ export interface Source<T = any> {
   readonly entry?: string;
   /** The cluster that it goes to, where the files say. */
   readonly cluster?: string;
+  /** Why it may not be deployed as it stands here. These are reported if it turns out to be about runners. */
+  readonly caveats?: readonly PlacedFinding[];
+  /** Those of its values that come from a Secret, as text. No finding and no app's source may quote them. */
+  readonly secrets?: ReadonlySet<string>;
   locate(path: Path): Place;
 }
 
@@ -27,9 +31,9 @@ export function sourceOf(document: Document, outer: Path = [], linesAbove = 0): 
 }
 
 export function partOf(source: Source, ...at: Path): Source {
-  const { file, isFound, entry, cluster } = source;
+  const { file, isFound, entry, cluster, caveats, secrets } = source;
   const locate: Source['locate'] = (path) => source.locate([...at, ...path]);
-  return { file, isFound, entry, cluster, value: valueAt(source.value, at), locate };
+  return { file, isFound, entry, cluster, caveats, secrets, value: valueAt(source.value, at), locate };
 }
 
 /** Tells apart what one file gives for several overlays or clusters. */

@@ -61,10 +61,10 @@ describe('unrelated files', () => {
   });
 
   test.each([
-    ['prod/kustomization.yaml', 'resources:\n- ../base\nnamespace: [', 'warning'],
-    ['flux.yaml', 'kind: Kustomization\nspec:\n  path: ./base\n  targetNamespace: [', 'warning'],
-    ['.github/workflows/ci.yml', 'jobs:\n\tbuild:\n\t\truns-on: linux', 'warning'],
-    ['helmfile.yaml', 'releases:\n- chart: ./base\n  name: [', 'warning'],
+    ['prod/kustomization.yaml', 'resources:\n- ../base\nnamespace: [', 'error'],
+    ['flux.yaml', 'kind: Kustomization\nspec:\n  path: ./base\n  targetNamespace: [', 'error'],
+    ['.github/workflows/ci.yml', 'jobs:\n\tbuild:\n\t\truns-on: linux', 'error'],
+    ['helmfile.yaml', 'releases:\n- chart: ./base\n  name: [', 'error'],
     ['chart/Chart.yaml', `dependencies:\n- name: ${SCALE_SET}\n  alias: [`, 'error'],
   ])('do not include a broken %s that leads to runners', (name, text, severity) => {
     const files = {
@@ -130,7 +130,9 @@ describe('import of a folder', () => {
     expect(poolNames(result)).toEqual(['linux']);
     const left = result.findings.filter(({ consequence }) => consequence === 'it is not imported');
     expect(left.map(({ file }) => file.split('/').at(-1))).toEqual(['fragment.yaml', 'legacy.yaml', 'template.yaml']);
-    expect(made.import('linux.yaml').program).toBeUndefined();
+    expect(made.import('linux.yaml').findings).toContainEqual(
+      expect.objectContaining({ path: 'remark', severity: 'note' }),
+    );
   });
 
   test("gives a pool with the wrong account that of the controller, and takes a template's empty fields lightly", () => {

@@ -107,11 +107,10 @@ describe('layers', () => {
     ]);
   });
 
-  test('that look like two pools get a warning', () => {
-    const { findings } = run([
-      { ...POOL, runnerScaleSetName: 'a' },
-      { ...POOL, runnerScaleSetName: 'b' },
-    ]);
+  test('that are whole pools stay apart, unless one release is named, which gets a warning', () => {
+    const files = ['a', 'b'].map((runnerScaleSetName) => ({ ...POOL, runnerScaleSetName }));
+    expect(run(files).objects.filter(({ kind }) => kind === 'AutoscalingRunnerSet')).toHaveLength(2);
+    const { findings } = run(files, { release: 'one' });
     expect(findings).toContainEqual(expect.objectContaining({ severity: 'warning', path: 'runnerScaleSetName' }));
   });
 });

@@ -1,6 +1,8 @@
+import { spawnSync } from 'node:child_process';
 import { configMap, fluxKustomization, fluxPool, object, REGISTRY, SCALE_SET, useRepositories } from './support';
 import { toYaml } from '../../src/manifests';
 import { deployment, POOL } from '../import/support';
+import { CLI } from '../support/cli';
 
 const repository = useRepositories();
 const base = (pool: object = fluxPool({ maxRunners: 2, runnerGroup: 'a' })) => ({
@@ -72,10 +74,56 @@ describe('a kustomization', () => {
   test.each([
     [{ transformers: ['plugin.yaml'] }],
     [{ patches: [{ target, patch: toYaml([{ op: 'move', from: '/spec/a', path: '/spec/b' }]) }] }],
-    [{ patches: [{ target, path: 'missing.yaml' }] }],
+    [{ patches: [{ target, patch: toYaml(patch({})), options: { allowNameChange: true } }] }],
+    [{ components: ['https://example.com/acme/parts//large'] }],
+    [{ nameprefix: 'prod-' }],
     [{ replacements: [{ source: { kind: 'Secret' }, targets: [{ select: target, fieldPaths: ['spec.x'] }] }] }],
-  ])('warns of %j, which is not followed', (settings) => {
-    expect(overlay(settings).check()).toEqual([expect.stringMatching(/^warning not-read prod\/kustomization.yaml/)]);
+  ])('reports %j as unread, with the command that renders it, and import refuses', (settings) => {
+    const made = overlay(settings);
+    expect(made.check()).toEqual([expect.stringMatching(/^warning not-read prod\/kustomization.yaml/)]);
+    expect(made.findings()[0].fix).toContain(`kustomize build --enable-helm ${made.folder}/prod`);
+    expect(made.import().program).toBeUndefined();
+  });
+
+  test.each([
+    [{ patches: [{ target, path: 'missing.yaml' }] }],
+    [{ patches: [{ target, patch: 'a:\n\tb: 1' }] }],
+    [{ patches: [{ patch: toYaml({ ...patch({}), metadata: { name: 'other' } }) }] }],
+    [{ resources: ['../base', 'missing.yaml'] }],
+    [{ resources: ['../base', '.'] }],
+  ])('that kustomize fails on is an error: %j', (settings) => {
+    expect(overlay(settings).check()).toEqual([expect.stringMatching(/^error unreadable prod\/kustomization.yaml/)]);
+    expect(overlay(settings).import().program).toBeUndefined();
+  });
+
+  test('may lack what Git ignores, patch what shows no sign of runners, and be broken where it leads to none', () => {
+    const web = object('apps/v1', 'Deployment', 'web');
+    const made = overlay(
+      { resources: ['../base', 'local.yaml', 'web.yaml'], patches: [{ patch: toYaml(web) }] },
+      { '.gitignore': 'local.yaml', 'prod/web.yaml': web, 'shop/kustomization.yaml': { resources: ['missing.yaml'] } },
+    );
+    expect(made.check()).toEqual([]);
+  });
+
+  test('with a remote base that may hold runners is unread', () => {
+    const remote = (address: string) => overlay({ resources: ['../base', address] });
+    const made = remote('https://example.com/acme/fleet//runners?ref=v1');
+    expect(made.check()).toEqual([expect.stringMatching(/^warning not-read prod/)]);
+    expect(made.import().program).toBeUndefined();
+    expect(remote('https://example.com/cert-manager.yaml').check()).toEqual([]);
+  });
+
+  test('patches and renames the ConfigMap that holds values, though nothing in it speaks of runners', () => {
+    const values = (runnerGroup: string) => configMap('values', { 'values.yaml': toYaml({ runnerGroup }) });
+    const { releases } = overlay(
+      { namePrefix: 'prod-', patches: [{ patch: toYaml(values('b')) }] },
+      {
+        'base/release.yaml': fluxPool({}, { valuesFrom: [{ kind: 'ConfigMap', name: 'values' }] }),
+        'base/values.yaml': values('a'),
+        'base/kustomization.yaml': { resources: ['release.yaml', 'values.yaml'] },
+      },
+    );
+    expect(releases()).toMatchObject([{ values: { runnerGroup: 'b' } }]);
   });
 
   test('gives a release the values that it generates, with those of an overlay in their place', () => {
@@ -101,14 +149,31 @@ describe('a kustomization', () => {
     expect(check()).toEqual([]);
   });
 
-  test('that includes itself ends, one that multiplies is refused, and none leaves the Git repository', () => {
-    expect(overlay({ resources: ['.', '../base'] }).releases()).toHaveLength(1);
+  test('does not leave the Git repository', () => {
+    expect(overlay({}, { 'prod/.git/HEAD': '' }).releases('prod')).toEqual([]);
+  });
+
+  const capped = ({ folder }) =>
+    spawnSync(
+      'sh',
+      ['-c', 'ulimit -t 10; exec "$@"', 'sh', process.execPath, '--max-old-space-size=256', CLI, 'check', folder],
+      {
+        encoding: 'utf8',
+      },
+    );
+
+  test.each(['resources', 'components'])('that multiplies its %s is refused, under a cap on time and memory', (key) => {
     const levels = Array.from({ length: 30 }, (_, at) => [
       `${at + 10}/kustomization.yaml`,
-      { resources: [`../${at + 11}`, `../${at + 11}`] },
+      at ? { [key]: [`../${at + 9}`, `../${at + 9}`] } : { resources: ['../release.yaml'] },
     ]);
-    expect(repository(Object.fromEntries(levels)).findings('10')[0].message).toMatch(/which is the limit/);
-    expect(overlay({}, { 'prod/.git/HEAD': '' }).releases('prod')).toEqual([]);
+    const { status, stdout } = capped(repository({ ...Object.fromEntries(levels), 'release.yaml': fluxPool() }));
+    expect([status, stdout]).toEqual([1, expect.stringContaining('which is the limit')]);
+  });
+
+  test('with a pattern that would backtrack for ever is read, under the same cap', () => {
+    const settings = { patches: [{ target: { name: '([a-z]+-?)*-gpu' }, patch: toYaml(patch({ maxRunner: 1 })) }] };
+    expect(capped(overlay(settings, base(fluxPool({}, {}, 'a'.repeat(44))))).status).toBe(0);
   });
 });
 

@@ -1,4 +1,5 @@
 import { closeSync, openSync, readSync } from 'node:fs';
+import { ADMISSION_KINDS } from '../../rules/fleet/admission';
 import { GROUPS } from '../../upstream';
 import { CHARTS } from '../charts';
 import { CHART_NAMES } from '../charts/chart-names';
@@ -23,7 +24,7 @@ export interface Hints {
 
 const ANY_GROUP = GROUPS.join('|').replaceAll('.', '\\.');
 const MENTION = new RegExp(
-  `gha-r|actions-runner|githubConfig|summerwind|Runner(Deployment|Set|Autoscaler)|GithubActionRunner|${ANY_GROUP}`,
+  `gha-r|actions-runner|githubConfig|summerwind|Runner(Deployment|Set|Autoscaler)|GithubActionRunner|name: ["']?\\$job|${ANY_GROUP}`,
   'i',
 );
 
@@ -46,7 +47,7 @@ export const POOL_OBJECT = new RegExp(`apiVersion["']? *[:=] *["']?(${ANY_GROUP}
 
 const KIND = /(?:^kind|"kind") *: *["']?(\w{1,63})/gm;
 const RELATED_TEXT = /runs-on|^jobs:|^releases:|repository: *["']?file:/m;
-const RELATED_KINDS = ['Kustomization', 'Application', 'ApplicationSet', 'Namespace'];
+const RELATED_KINDS = ['Kustomization', 'Application', 'ApplicationSet', 'Namespace', ...ADMISSION_KINDS];
 const VALUES_HOLDERS = ['HelmRelease', 'Application', 'ApplicationSet', 'ConfigMap'];
 /** A HelmRelease need not name our chart: it may refer to a folder or to another object. */
 const INDIRECT_RELEASE = /chart: *["']?[.\w-]*\/|\barc\b|runner/;
@@ -84,8 +85,14 @@ export function hintsIn(path: string, isYaml: boolean): Hints {
   return hints;
 }
 
+/** A command of Helm, to the end of its last line, that installs nothing unless its output is applied. */
+const LOOKS_ONLY = /\bhelm +(?:template|lint|show|inspect|pull|search|diff)\b(?:.*\\\r?\n){0,99}.*/g;
+
 /** Where a text has a tool install one of the charts. */
-export function installationsIn(text: string): { chart: string; index: number }[] {
+export function installationsIn(whole: string): { chart: string; index: number }[] {
+  const text = whole.replace(LOOKS_ONLY, (command) =>
+    /\| *kubectl +apply/.test(command) ? command : ' '.repeat(command.length),
+  );
   return INSTALLATIONS.flatMap((pattern) => [...text.matchAll(pattern)])
     .map((match) => ({ chart: match.groups!.chart, index: match.index! + match[0].length }))
     .sort((a, b) => a.index - b.index);

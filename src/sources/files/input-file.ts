@@ -55,6 +55,10 @@ export class InputFile {
     return (this.relevant ??= this.mayBearOnRunners());
   }
 
+  public set isRelevant(value: boolean) {
+    this.relevant = value;
+  }
+
   /** None, if it cannot be parsed. */
   public get documents(): Document[] {
     return (this.parsed ??= this.attempt(() => [...documentsIn(this.path)]) ?? []);

@@ -6,7 +6,7 @@ import { InputError } from '../../manifests';
 import { noManifestsIn } from '../../manifests/read';
 import { getOrAdd } from '../../manifests/values';
 import { entriesOf, Entry, isFile, isFolder, isProjectFolder, walk } from '../../manifests/walk';
-import { PlacedFinding } from '../../rules/finding';
+import { PlacedFinding, Severity } from '../../rules/finding';
 import { atLine } from '../findings';
 
 const isSearched = (name: string): boolean => !['prose', 'other'].includes(typeOf(name));
@@ -57,6 +57,11 @@ export class Repository {
     return found.files.map((path) => this.add(path));
   }
 
+  /** Like `walk`, but it gives paths, and adds no file. */
+  public filesUnder(folder: string): string[] {
+    return walk(folder, { wants: isSearched, enters: isEntered, honoursGitignore: true }).files;
+  }
+
   /** The files and subfolders directly in a folder that may bear on runners. */
   public entriesOf(folder: string): Entry[] {
     return entriesOf(folder).filter(
@@ -95,10 +100,10 @@ export class Repository {
     }
   }
 
-  public refuse({ file, line = 0, reason: message }: InputError, severity: 'error' | 'warning' = 'error'): void {
-    const known = this.known(file);
+  public refuse(error: InputError, severity: 'error' | 'warning' = 'error'): void {
+    const known = this.known(error.file);
     if (known) known.isHandled = true;
-    this.findings.push(atLine(severity, file, line, { code: 'unreadable', message, consequence: '', fix: '' }));
+    this.findings.push(unreadable(error, severity));
   }
 
   private add(path: string): InputFile {
@@ -124,6 +129,10 @@ export class Repository {
     const above = (): string | undefined => (folder === dirname(folder) ? undefined : this.gitRoot(dirname(folder)));
     return getOrAdd(this.gitRoots, folder, () => (existsSync(join(folder, '.git')) ? folder : above()));
   }
+}
+
+export function unreadable({ file, line = 0, reason }: InputError, severity: Severity = 'error'): PlacedFinding {
+  return atLine(severity, file, line, { code: 'unreadable', message: reason, consequence: '', fix: '' });
 }
 
 /** `folder` is absolute. */

@@ -7,6 +7,7 @@ import { TemplateError } from '../../manifests/document';
 import { MANIFEST_NAME, textOf } from '../../manifests/read';
 import { countLineFeeds } from '../../manifests/split';
 import { Wording } from '../../rules/finding';
+import { ADMISSION_KINDS } from '../../rules/fleet/admission';
 import { GROUPS } from '../../upstream';
 import { valueAt } from '../data';
 import { atLine } from '../findings';
@@ -40,12 +41,13 @@ export function reportUnread(repository: Repository): void {
         : unread;
       if (!finding && file.failure?.line) {
         const { line, reason } = file.failure;
-        const warn = (loss: string): void =>
-          repository.refuse(new InputError(file.name, line, `${reason}; ${loss}`), 'warning');
+        const severity = file.failure instanceof TemplateError ? 'warning' : 'error';
+        const report = (loss: string): void =>
+          repository.refuse(new InputError(file.name, line, `${reason}; ${loss}`), severity);
         if (file.type === 'yaml' && dirname(resolve(file.path)).endsWith(WORKFLOWS)) {
-          warn('its jobs are not checked');
+          report('its jobs are not checked');
         } else if (deploysAny(file, repository, (runnerPaths ??= pathsToRunners(repository)))) {
-          warn('any runners that it deploys are read without it');
+          report('any runners that it deploys are read without it');
         }
       }
       if (finding) repository.findings.push(atLine('warning', file.name, finding.line, finding.wording));
@@ -97,7 +99,7 @@ function mayLeadToRunners({ type, isKustomization, hints }: InputFile): boolean 
   if (hints.mentionsRunners) return true;
   return isKustomization
     ? hints.refersOutside
-    : hints.mayBeRelated && [...hints.kinds].some((kind) => kind !== 'Namespace');
+    : hints.mayBeRelated && [...hints.kinds].some((kind) => !['Namespace', ...ADMISSION_KINDS].includes(kind));
 }
 
 function unreadIn(file: InputFile): Unread | undefined {
@@ -119,7 +121,9 @@ function unreadIn(file: InputFile): Unread | undefined {
 
 function described(file: InputFile, line: number): Unread {
   const [tool, command] = toolOf(file);
-  return { wording: notRead(`describes runners through ${tool}, which cannot be read`, command), line };
+  // Helm knows nothing of objects that another tool applies.
+  const fitting = POOL_OBJECT.test(textOf(file.name)) ? command.replace(FROM_CLUSTER, 'kubectl get -o yaml') : command;
+  return { wording: notRead(`describes runners through ${tool}, which cannot be read`, fitting), line };
 }
 
 function toolOf(file: InputFile): [tool: string, command: string] {

@@ -1,7 +1,7 @@
 import { layerOf, refusal } from './layers';
 import { Dependency, isLocal, LocalChart, LocalCharts } from './local-charts';
-import { recognizedChart } from './recognize';
-import { AbsentLayer, isAbsent, Layer, Layers, Release, valuesOf } from './release';
+import { isChartKey, recognizedChart } from './recognize';
+import { AbsentLayer, inPlaceOf, isAbsent, Layer, Layers, Release, valuesOf } from './release';
 import { conditionsOf, layersUnder, subchartsIn, switchedOff, switchedOffBy, without } from './subcharts';
 import { versionsOf } from './versions';
 import { ifReadable, isMapping } from '../../manifests';
@@ -11,11 +11,11 @@ import { chartNamed } from '../charts';
 import { Chart } from '../charts/chart';
 import { SCALE_SET } from '../charts/scale-set';
 import { SCALE_SET_CONTROLLER } from '../charts/scale-set-controller';
-import { valueAt } from '../data';
+import { isBlank, valueAt } from '../data';
 import { InputFile } from '../files/input-file';
 import { Repository } from '../files/repository';
 import { Reporter } from '../findings';
-import { partOf } from '../source';
+import { partOf, Source } from '../source';
 import { noEffect } from '../wordings';
 
 /** A chart that a tool installs. It may be ours, wrap ours, or have nothing to do with runners. */
@@ -96,7 +96,15 @@ export class Installer {
         const wording = noEffect(consequence, `give the dependency the condition ${key}.enabled`);
         new Reporter(this.repository.findings, values).warning([key, 'enabled'], wording);
       }
-      const inner = { ...release, version, lowestVersion, layers: layersUnder(key, release.layers) };
+      const isMisplaced = isBlank(values.value[key]) && recognizedChart(values.value) === dependency.chart;
+      if (isMisplaced) this.reportMisplaced(values, dependency, given);
+      const passed = isMisplaced
+        ? without(
+            [key, ...this.charts.keysReadBy(chart)].filter((one) => !isChartKey(one)),
+            release.layers,
+          )
+        : layersUnder(key, release.layers);
+      const inner = { ...release, version, lowestVersion, layers: passed };
       if (isLocal(dependency.chart)) return this.install(dependency.chart, inner, tags);
       // The parent's templates and conditions may read keys that the subchart does not.
       const switches = conditionsOf(dependency).flatMap((one) => (one.startsWith(`${key}.`) ? one.split('.')[1] : []));
@@ -119,6 +127,19 @@ export class Installer {
     for (const layer of layers) if (!isAbsent(layer)) this.repository.known(layer.file)!.isHandled = true;
   }
 
+  /** The values are then read as they were meant, so that what they lack is not reported as well. */
+  private reportMisplaced(values: Source, { key, chart }: Dependency, { isWrapped }: Omit<Release, 'chart'>): void {
+    const { name, distinctiveKeys } = chart as Chart;
+    const where = distinctiveKeys.find((one) => valueAt(values.value, one) !== undefined) ?? [];
+    new Reporter(this.repository.findings, values).add(isWrapped ? 'error' : 'warning', where, {
+      code: 'no-effect',
+      message: `and the values beside it are those of ${name}, but stand at the top of a chart that depends on it`,
+      consequence: `${isWrapped ? '' : 'if this chart is installed, '}Helm passes none of them on`,
+      fix: `put them under ${key}`,
+      repair: 'imported as if they stood under it',
+    });
+  }
+
   /** A copy may have been given keys and templates of its own. */
   private releaseOfCopy(copy: LocalChart, chart: Chart, release: Omit<Release, 'chart'>): Release {
     const values = valuesOf(release);
@@ -130,9 +151,9 @@ export class Installer {
 
   private loaded(layers: Layers): Layers {
     return layers.flatMap((layer): Layers => {
-      const file = isAbsent(layer) ? this.repository.open(layer.path) : undefined;
+      const file = isAbsent(layer) && this.repository.open(layer.path);
       if (!file) return [layer];
-      const own = this.layersOf(file);
+      const own = this.layersOf(file).map((one) => inPlaceOf(layer, one));
       if (file.failure) return [{ ...layer, file: undefined, isUnread: true } as AbsentLayer];
       // SOPS leaves the keys, and encrypts the values.
       return own.some(({ value }) => isMapping(value.sops)) ? [layer] : own;

@@ -1,14 +1,16 @@
 import { basename, dirname, resolve } from 'node:path';
 import { layerOf } from './layers';
 import { isChartKey, possibleCharts, recognizedChart } from './recognize';
-import { isAbsent, Layer, Layers, Release } from './release';
+import { inPlaceOf, isAbsent, Layer, Layers, Release } from './release';
 import { subchartsIn } from './subcharts';
 import { ValuesFile } from './values-files';
 import { isKubernetesObject, isMapping } from '../../manifests';
 import { textOf } from '../../manifests/read';
+import { PlacedFinding } from '../../rules/finding';
 import { Chart } from '../charts/chart';
 import { valueAt } from '../data';
 import { InputFile } from '../files/input-file';
+import { Reporter } from '../findings';
 import { partOf } from '../source';
 
 const ABOUT_RUNNERS = /runner|\barc\b|\bgaro\b|github(?!\.com)/i;
@@ -36,6 +38,21 @@ export function valuesFilesOf(input: InputFile, given: Chart | undefined): Value
       : [{ file, isFound, layers: [{ value: {}, file, locate: (path) => ({ file, line: 1, path }) }] }];
   }
   return layers.length && (given || looksLikeOurs(input, layers)) ? [{ file, isFound, layers }] : [];
+}
+
+/** For a file that was found and not taken in. */
+export function reportLikelyValues(file: InputFile, findings: PlacedFinding[]): void {
+  const { source } = file;
+  if (!file.hints.mentionsRunners || !isMapping(source?.value) || isKubernetesObject(source!.value)) return;
+  const keys = Object.keys(source!.value);
+  const [chart] = possibleCharts(source!.value).filter((one) => keys.every((key) => isChartKey(key, [one])));
+  if (!chart || !keys.length) return;
+  new Reporter(findings, source!).warning([], {
+    code: 'not-read',
+    message: `may hold values of ${chart.name}, but no file that can be read installs it`,
+    consequence: 'it is passed over',
+    fix: 'name it after the values that it is installed with',
+  });
 }
 
 /** Other charts share most of our keys, so the less a file says of runners, the better its keys have to fit. */
@@ -73,7 +90,7 @@ export function withValuesFiles(release: Release, files: ValuesFile[], claimed: 
     const meant = files.filter((file) => isMeant(file) && (ending || !claimed.has(file)));
     if (meant.length !== 1) return [layer];
     claimed.add(meant[0]);
-    return meant[0].layers;
+    return meant[0].layers.map((one) => inPlaceOf(layer, one));
   });
   return { ...release, layers };
 }

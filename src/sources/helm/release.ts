@@ -1,7 +1,8 @@
 import { Mapping } from '../../manifests/values';
+import { PlacedFinding } from '../../rules/finding';
 import { Path } from '../../rules/problem';
 import { Chart } from '../charts/chart';
-import { Key, overlay, valueAt, withValue } from '../data';
+import { Key, overlay, textsIn, valueAt, withValue } from '../data';
 import { Source } from '../source';
 
 /** A values file, or with `at` one value that is set as `helm --set` does. */
@@ -9,6 +10,7 @@ export interface Layer extends Source {
   readonly at?: Key[];
   /** Top-level keys that hold an anchor which the file uses. */
   readonly anchorKeys?: string[];
+  readonly isSecret?: boolean;
 }
 
 /** Values that a release takes from something which is not among the inputs. */
@@ -25,7 +27,8 @@ export interface AbsentLayer {
   readonly path?: string;
   /** Whether a values file beside the release may stand in for it. */
   readonly mayLieBeside?: boolean;
-  /** Whether the file is there, but cannot be parsed. It has a finding of its own. */
+  readonly isSecret?: boolean;
+  /** Whether the file is there, but cannot be read. It has a finding of its own. */
   readonly isUnread?: boolean;
 }
 
@@ -48,8 +51,10 @@ export interface Release {
   readonly layers: Layers;
   /** The HelmRelease or Application, or else the first values file. */
   readonly origin: Source;
-  /** Whether a GitOps tool installs it. */
+  /** Whether a tool or a script installs it, so that the files show all its values. */
   readonly isWrapped?: boolean;
+  /** Whether Helm can look into the cluster as it renders the chart. Unset where the files do not show that. */
+  readonly seesCluster?: boolean;
   /** Settings of that tool which change the chart's objects after Helm. */
   readonly patches?: Source[];
   /** Whether it comes from a second values file of a chart whose own values.yaml makes releases too. */
@@ -61,6 +66,11 @@ export const ABSENT_VALUE = '0000000000';
 
 export function isAbsent(layer: Layer | AbsentLayer): layer is AbsentLayer {
   return 'reference' in layer;
+}
+
+/** Values from a file, with what is known of the reference to it. */
+export function inPlaceOf({ isSecret, reference }: AbsentLayer, layer: Layer): Layer {
+  return { ...layer, isSecret, caveats: reference.caveats };
 }
 
 /** What the user's layers add up to, without the chart's own values. */
@@ -79,7 +89,19 @@ export function valuesOf({ layers, origin }: Pick<Release, 'layers' | 'origin'>)
     if (!layer) return { ...origin.locate([]), path };
     return layer.at ? { ...layer.locate([]), path } : layer.locate(path);
   };
-  return { value: present.reduce(lay, {}) as Mapping, file: origin.file, isFound: origin.isFound, locate };
+  const secrets = new Set(present.flatMap(({ isSecret, value }) => (isSecret ? [...textsIn(value)] : [])));
+  return { value: present.reduce(lay, {}) as Mapping, file: origin.file, isFound: origin.isFound, secrets, locate };
+}
+
+export function caveatsOf({ origin, layers, version }: Release): PlacedFinding[] {
+  const sources = [origin, version, ...layers.map((layer) => (isAbsent(layer) ? layer.reference : layer))];
+  return sources.flatMap((source) => source?.caveats ?? []);
+}
+
+/** Whether it has values, or changes, that the files do not show. */
+export function isPartial(release: Release): boolean {
+  const isUnseen = (layer: Layer | AbsentLayer): boolean => isAbsent(layer) && !(layer.at && isCredential(layer.at));
+  return release.layers.some(isUnseen) || caveatsOf(release).length > 0;
 }
 
 export function isCredential(path: readonly Key[]): boolean {

@@ -14,7 +14,7 @@ export function layersUnder(key: string, layers: Layers): Layers {
   const own = layers.flatMap((layer): Layers => {
     if (layer.at) return layer.at[0] === key && layer.at.length > 1 ? [{ ...layer, at: layer.at.slice(1) }] : [];
     if (isAbsent(layer)) return [layer];
-    return isMapping(valueAt(layer.value, [key])) ? [partOf(layer, key)] : [];
+    return isMapping(valueAt(layer.value, [key])) ? [{ ...partOf(layer, key), isSecret: layer.isSecret }] : [];
   });
   return without(['enabled'], own);
 }

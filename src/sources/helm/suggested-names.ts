@@ -3,10 +3,11 @@ import { Release, valuesOf } from './release';
 import { groupBy } from '../../manifests/values';
 import { SCALE_SET } from '../charts/scale-set';
 
-/** Names the pools that were found in a folder, and that nothing else names, after their key, file or folder. */
+/** Names the pools that nothing else names after their key, file or folder, unless the user has given just one. */
 export function withSuggestedNames(releases: Release[]): Release[] {
-  const unnamed = releases.filter(
-    (one) => one.chart === SCALE_SET && one.origin.isFound && !one.name && !valuesOf(one).value.runnerScaleSetName,
+  const pools = releases.filter(({ chart }) => chart === SCALE_SET);
+  const unnamed = pools.filter(
+    (one) => (one.origin.isFound || pools.length > 1) && !one.name && !valuesOf(one).value.runnerScaleSetName,
   );
   const names = new Map<Release, string>();
   const assign = (group: Release[], length: number): void => {

@@ -43,7 +43,6 @@ export function releasesOfCharts(
   return charts.flatMap((chart) =>
     repository.attempt(() => {
       const own = installer.charts.file(chart, 'values.yaml');
-      if (own && hasSubchartValuesAtTop(chart, own, repository) && !installer.charts.installed.has(chart)) return [];
       const files = (owned.get(chart) ?? []).filter((file) => file !== own);
       const named = files.filter((file) => file.isNamed);
       const install = (stack: InputFile[], isVariant?: boolean): Release[] => {
@@ -79,20 +78,6 @@ function isFor({ copyOf, dependencies }: LocalChart, file: InputFile): boolean {
     const switches = [...conditionsOf(dependency), ...tagsOf(dependency).map((tag) => `tags.${tag}`)];
     return isMapping(valueAt(values, [dependency.key])) || switches.some((one) => valueAt(values, one) !== undefined);
   });
-}
-
-/** Whether a wrapper's values.yaml is written for the chart that it wraps. It is then read as plain values. */
-function hasSubchartValuesAtTop(chart: LocalChart, file: InputFile, repository: Repository): boolean {
-  const recognized = recognizedChart(file.source?.value);
-  const meant = chart.dependencies.find((dependency) => dependency.chart === recognized);
-  if (!meant || isFor(chart, file)) return false;
-  new Reporter(repository.findings, file.source!).warning([], {
-    code: 'no-effect',
-    message: `these values are those of ${recognized!.name}, but stand at the top of a chart that depends on it`,
-    consequence: 'if this chart is installed, Helm passes none of them on',
-    fix: `put them under ${meant.key}`,
-  });
-  return true;
 }
 
 /** Whether releases have more than defaults: each pool its address, or where there are none, a controller some value. */

@@ -10,8 +10,10 @@ import { Reporter } from '../findings';
 export interface ValuesOptions {
   /** The chart of values that do not name theirs. */
   readonly chart?: Chart;
-  /** Whether values files on the command line are one release even if each could stand alone. */
+  /** Whether values files on the command line are one release even if each could stand alone, unless each is a whole pool. */
   readonly alwaysLayer?: boolean;
+  /** Whether the user has said that they are one release, whole pools too. */
+  readonly isOneRelease?: boolean;
 }
 
 export interface ValuesFile {
@@ -72,7 +74,10 @@ function isOurs(file: ValuesFile, given: Chart | undefined): boolean {
 }
 
 /** A file that does not show its chart goes with the one before it, or else with the first that does. */
-function groupIntoReleases(files: ValuesFile[], { chart: given, alwaysLayer }: ValuesOptions): ValuesFile[][] {
+function groupIntoReleases(
+  files: ValuesFile[],
+  { chart: given, alwaysLayer, isOneRelease }: ValuesOptions,
+): ValuesFile[][] {
   const chartsOf = (file: ValuesFile): readonly Chart[] => (given ? [given] : possibleCharts(merged(file)));
   const choices = new Map(files.map((file) => [file, chartsOf(file)]));
   let last = [...choices.values()].find((charts) => charts.length === 1)?.[0];
@@ -86,7 +91,8 @@ function groupIntoReleases(files: ValuesFile[], { chart: given, alwaysLayer }: V
   return [...groups].flatMap(([key, group]) => {
     const standsAlone = (file: ValuesFile): unknown =>
       key === SCALE_SET || file.subchart ? merged(file).githubConfigUrl : given || choices.get(file)!.length === 1;
-    const isOneRelease = alwaysLayer || (key && group.filter(standsAlone).length <= 1);
-    return isOneRelease ? [group] : group.map((file) => [file]);
+    const wholePools = group.map(merged).filter((values) => values.githubConfigUrl && values.githubConfigSecret);
+    const areLayers = alwaysLayer ? wholePools.length <= 1 : key && group.filter(standsAlone).length <= 1;
+    return isOneRelease || areLayers ? [group] : group.map((file) => [file]);
   });
 }

@@ -1,110 +1,172 @@
-import { dirname, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { withGenerated } from './generators';
-import { helmChartsOf, RenderedChart, transformedChart } from './helm-charts';
+import { helmChartsOf } from './helm-charts';
 import { patchFilesOf } from './patches';
-import { Resource } from './resource';
+import { Build, EMPTY, joined, listIn, Settings, withUnfollowed } from './resource';
 import { transformed } from './transformers';
+import { unknownSettingsIn } from './unfollowed';
 import { InputError } from '../../manifests';
+import { TemplateError } from '../../manifests/document';
+import { GitIgnore } from '../../manifests/gitignore';
 import { KUSTOMIZATION_FILES } from '../../manifests/kustomization';
+import { MANIFEST_NAME } from '../../manifests/read';
+import { getOrAdd } from '../../manifests/values';
 import { isFolder } from '../../manifests/walk';
+import { show } from '../../rules/problem';
 import { InputFile } from '../files/input-file';
 import { Repository } from '../files/repository';
-import { itemsOf, Source } from '../source';
-
-/** What a folder comes to. Of its objects, it has only those from files that may bear on runners. */
-export interface Build {
-  readonly resources: Resource[];
-  readonly charts: RenderedChart[];
-}
-
-export const EMPTY: Build = { resources: [], charts: [] };
+import { refusal } from '../helm/layers';
+import { markerIn } from '../markers';
+import { Source } from '../source';
 
 /** Folders that include each other several times over multiply. */
-const MOST_VISITS = 100_000;
-const DEEPEST = 100;
+const LIMITS = { objects: 20_000, components: 1000, depth: 100 };
 
-/** Does what `kustomize build` does, for one deployment. */
+const REMOTE = /^(\w+:\/\/|git(::|@)|(github|gitlab)\.com[/:]|bitbucket\.org\/)|\?(ref|version)=/;
+const ABOUT_RUNNERS = /runner|\barc\b|\bgha\b/i;
+
+/** Does what `kustomize build` does, for the subset that docs/checking.md states. */
 export class Builder {
-  /** The files that have gone into it. */
-  public readonly reached = new Set<InputFile>();
+  /** A base comes to the same wherever it is included. */
+  private readonly bases = new Map<InputFile, Build | InputError>();
+  private readonly kustomizations = new Map<string, InputFile | undefined>();
   private readonly open = new Set<InputFile>();
-  private visitsLeft = MOST_VISITS;
 
   constructor(private readonly repository: Repository) {}
 
   public kustomizationIn(folder: string): InputFile | undefined {
-    for (const name of KUSTOMIZATION_FILES) {
-      const file = this.repository.open(join(folder, name));
-      if (file) return file;
-    }
-    return undefined;
-  }
-
-  /** A folder with its kustomization, or else its files, as Flux and Argo CD take it. */
-  public folder(folder: string, isRecursive: boolean): Build {
-    const kustomization = this.kustomizationIn(folder);
-    if (kustomization) return this.kustomization(kustomization);
-    return joined(
-      this.repository.entriesOf(folder).map(({ path, type }) => {
-        if (type.isDirectory()) return isRecursive ? this.folder(path, true) : EMPTY;
-        const file = this.repository.open(path);
-        return file ? this.file(file) : EMPTY;
-      }),
+    return getOrAdd(this.kustomizations, folder, () =>
+      KUSTOMIZATION_FILES.flatMap((name) => this.repository.open(join(folder, name)) ?? []).at(0),
     );
   }
 
-  public file(file: InputFile): Build {
-    this.visit(file);
-    return file.isRelevant ? { resources: file.objects, charts: [] } : EMPTY;
-  }
-
-  /** `base` is what a component changes. */
-  public kustomization(file: InputFile, base = EMPTY): Build {
-    const { source } = file;
-    if (this.open.has(file) || !source) return base;
-    this.visit(file);
-    this.open.add(file);
-    const folder = dirname(file.path);
-    for (const patch of patchFilesOf(source, this.repository)) {
-      patch.isPartOfAnother = true;
-      this.reached.add(patch);
-    }
-    const included = [...itemsOf(source, 'resources'), ...itemsOf(source, 'bases')].map(({ value }) => {
-      const path = this.repository.within(folder, value);
-      const inner = this.repository.open(path);
-      return inner ? this.file(inner) : path && isFolder(path) ? this.folder(path, false) : EMPTY;
+  /** A folder with its kustomization, or else its files, as Flux and Argo CD take it. `edits` are their own settings. */
+  public folder(folder: string, isRecursive: boolean, edits?: Source): Build {
+    const kustomization = this.kustomizationIn(folder);
+    if (kustomization) return edits ? this.apply(kustomization, EMPTY, [edits]) : this.kustomization(kustomization);
+    const builds = this.repository.entriesOf(folder).map(({ path, type }) => {
+      if (type.isDirectory()) return isRecursive ? this.folder(path, true) : EMPTY;
+      const file = this.repository.open(path);
+      return file ? this.file(file) : EMPTY;
     });
-    const { resources, charts } = joined([base, ...included]);
-    const own = {
-      resources: withGenerated(resources, source, this.repository),
-      charts: [...charts, ...helmChartsOf(source, this.repository)],
-    };
-    const result = this.finish(own, source, folder);
-    this.open.delete(file);
-    return result;
+    return edits ? this.finish(joined(builds), [edits], folder) : joined(builds);
   }
 
-  /** Applies the components and transformers of a kustomization, or of the spec of Flux's. */
-  public finish(build: Build, settings: Source, folder: string): Build {
-    const { resources, charts } = itemsOf(settings, 'components').reduce((base, { value }) => {
-      const path = this.repository.within(folder, value);
+  public file(file: InputFile): Build {
+    const resources = file.isRelevant ? file.objects : [];
+    return { ...EMPTY, resources, files: [file], faults: faultsOf(file) };
+  }
+
+  public kustomization(file: InputFile): Build {
+    const built = getOrAdd(this.bases, file, () => {
+      try {
+        return this.apply(file, EMPTY);
+      } catch (error) {
+        if (error instanceof InputError) return error;
+        throw error;
+      }
+    });
+    if (built instanceof InputError) throw built;
+    return built;
+  }
+
+  /** `base` is what a component changes, and `applied` counts the components of one kustomization at any depth. */
+  private apply(file: InputFile, base: Build, edits: Settings = [], applied = { count: 0 }): Build {
+    const { source } = file;
+    if (!source) return joined([base, { files: [file], faults: faultsOf(file) }]);
+    if (this.open.size >= LIMITS.depth) throw pastLimit(file, `${LIMITS.depth} levels`);
+    if (applied.count++ > LIMITS.components) throw pastLimit(file, `${LIMITS.components} components`);
+
+    const folder = dirname(file.path);
+    const patches = patchFilesOf([source], this.repository);
+    for (const patch of patches) patch.isPartOfAnother = true;
+    this.open.add(file);
+    try {
+      const entries = listIn([source], 'resources', 'bases');
+      const own = {
+        files: [file, ...patches],
+        charts: helmChartsOf(source, this.repository),
+        unseen: listIn([source], 'generators'),
+        configurations: listIn([source], 'configurations'),
+      };
+      const all = joined([base, ...entries.map((entry) => this.included(entry, folder)), own]);
+      if (all.resources.length + all.charts.length > LIMITS.objects) throw pastLimit(file, `${LIMITS.objects} objects`);
+      const generated = { ...all, resources: withGenerated(all.resources, source, this.repository) };
+      const built = touchedBy(this.finish(generated, [source, ...edits], folder, applied), unknownSettingsIn(source));
+      return this.withOwnFindings(built, file, patches, entries);
+    } finally {
+      this.open.delete(file);
+    }
+  }
+
+  /** Applies the components and transformers. */
+  private finish(build: Build, settings: Settings, folder: string, applied = { count: 0 }): Build {
+    const whole = listIn(settings, 'components').reduce((base, entry) => {
+      const path = this.repository.within(folder, entry.value);
       const component = path && this.kustomizationIn(path);
-      return component ? this.kustomization(component, base) : base;
+      if (component && !this.open.has(component)) return this.apply(component, base, [], applied);
+      const absent = this.absent(entry, path);
+      return joined([absent.unseen ? touchedBy(base, [entry]) : base, absent]);
     }, build);
-    return {
-      resources: transformed(resources, settings, this.repository),
-      charts: charts.map((chart) => transformedChart(chart, settings)),
-    };
+    return transformed(whole, settings, this.repository);
   }
 
-  private visit(file: InputFile): void {
-    this.reached.add(file);
-    if (--this.visitsLeft >= 0 && this.open.size < DEEPEST) return;
-    const limits = `more than ${MOST_VISITS} files, or ${DEEPEST} levels deep`;
-    throw new InputError(file.name, undefined, `kustomizations include ${limits}, which is the limit`);
+  private included(entry: Source, folder: string): Partial<Build> {
+    const path = this.repository.within(folder, entry.value);
+    const file = this.repository.open(path);
+    if (file) return this.file(file);
+    const kustomization = path && isFolder(path) && this.kustomizationIn(path);
+    return kustomization && !this.open.has(kustomization)
+      ? this.kustomization(kustomization)
+      : this.absent(entry, path);
+  }
+
+  /** What is fetched, or made just before the build, cannot be seen. Anything else that is absent makes Kustomize fail. */
+  private absent(entry: Source, path: string | undefined): Partial<Build> {
+    const fault = (reason: string): Partial<Build> => ({
+      faults: [refusal(entry, `${show(entry.value)} ${reason}, so kustomize fails`)],
+    });
+    if (entry.value === null) return {};
+    if (path === undefined || REMOTE.test(entry.value) || markerIn(entry.value)) return { unseen: [entry] };
+    if (isFolder(path)) {
+      return fault(this.kustomizationIn(path) ? 'includes this kustomization' : 'holds no kustomization');
+    }
+    const ignored = GitIgnore.of(resolve(dirname(path)));
+    return ['', '/'].some((end) => ignored.ignores(basename(path) + end))
+      ? { unseen: [entry] }
+      : fault('does not exist');
+  }
+
+  /** A kustomization can be about runners and have none in its build, just because of what it cannot include. */
+  private withOwnFindings(build: Build, file: InputFile, patches: InputFile[], entries: Source[]): Build {
+    const unseen = entries.filter((entry) => build.unseen.includes(entry));
+    const faults = build.faults.filter((fault) => [file, ...patches].some(({ name }) => name === fault.file));
+    if (!unseen.length && !faults.length) return build;
+    const beside = this.repository
+      .entriesOf(dirname(file.path))
+      .flatMap(({ path }) => this.repository.open(path) ?? []);
+    const isAboutRunners =
+      [file, ...patches].some(({ hints }) => hints.mentionsRunners) ||
+      beside.some(({ type, hints }) => type === 'yaml' && hints.deploysRunners);
+    if (isAboutRunners) faults.forEach((fault) => this.repository.refuse(fault));
+    const unread = unseen.filter(
+      ({ value }) => ABOUT_RUNNERS.test(value) || (isAboutRunners && !MANIFEST_NAME.test(value)),
+    );
+    if (unread.length) file.isHandled = true;
+    return joined([build, { unread }]);
   }
 }
 
-export function joined(builds: Build[]): Build {
-  return { resources: builds.flatMap(({ resources }) => resources), charts: builds.flatMap(({ charts }) => charts) };
+function touchedBy(build: Build, settings: Source[]): Build {
+  const resources = build.resources.map((one) => withUnfollowed(one, ...settings));
+  return { ...build, resources, charts: build.charts.map((one) => withUnfollowed(one, ...settings)) };
+}
+
+/** A template is for another tool to fill in first. */
+function faultsOf({ failure }: InputFile): InputError[] {
+  return failure && !(failure instanceof TemplateError) ? [failure] : [];
+}
+
+function pastLimit({ name }: InputFile, limit: string): InputError {
+  return new InputError(name, undefined, `this kustomization comes to more than ${limit}, which is the limit`);
 }

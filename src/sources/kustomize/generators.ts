@@ -1,5 +1,5 @@
 import { basename, dirname } from 'node:path';
-import { Resource } from './resource';
+import { idsOf, Resource } from './resource';
 import { textOf } from '../../manifests/read';
 import { valueAt } from '../data';
 import { Repository } from '../files/repository';
@@ -15,7 +15,7 @@ export function withGenerated(resources: Resource[], kustomization: Source, repo
   return entries.reduce((all, { entry, kind }) => {
     const { name, namespace, behavior } = entry.value ?? {};
     const base = ['merge', 'replace'].includes(behavior)
-      ? all.find(({ value }) => value.kind === kind && value.metadata?.name === name)
+      ? all.find((one) => one.value.kind === kind && idsOf(one).some((id) => id.name === name))
       : undefined;
     const kept = behavior === 'merge' ? base : undefined;
     const pathOf = (path: unknown): string | undefined => repository.within(dirname(entry.file), path);
@@ -37,12 +37,32 @@ export function withGenerated(resources: Resource[], kustomization: Source, repo
     }
 
     const field = kind === 'Secret' ? 'stringData' : 'data';
-    const metadata = { name, namespace: namespace ?? base?.value.metadata.namespace };
-    const value = { ...kept?.value, apiVersion: 'v1', kind, metadata, [field]: { ...kept?.value[field], ...data } };
-    return [...all.filter((one) => one !== base), { ...entry, value, generatedFrom }];
+    const marks = (key: string): object => ({
+      ...base?.value.metadata[key],
+      ...valueAt(kustomization.value, ['generatorOptions', key]),
+      ...valueAt(entry.value, ['options', key]),
+    });
+    const metadata = {
+      name,
+      namespace,
+      ...base?.value.metadata,
+      labels: marks('labels'),
+      annotations: marks('annotations'),
+    };
+    const old = Object.entries(kept?.value[field] ?? {}).filter(([key]) => !Object.hasOwn(generatedFrom, key));
+    const value = {
+      ...kept?.value,
+      apiVersion: 'v1',
+      kind,
+      metadata,
+      [field]: { ...Object.fromEntries(old), ...data },
+    };
+    const { formerIds, unfollowed } = base ?? {};
+    return [...all.filter((one) => one !== base), { ...entry, value, generatedFrom, formerIds, unfollowed }];
   }, resources);
 }
 
 export function generatedFile(holder: Resource, key: string): string | undefined {
-  return valueAt(holder.generatedFrom, [key]);
+  // A patch may have set the key since.
+  return valueAt(holder.value, ['data', key]) === undefined ? valueAt(holder.generatedFrom, [key]) : undefined;
 }

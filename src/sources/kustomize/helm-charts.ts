@@ -1,24 +1,13 @@
 import { dirname, join } from 'node:path';
-import { Resource } from './resource';
-import { namespaceOf } from './transformers';
-import { valueAt } from '../data';
+import { RenderedChart } from './resource';
 import { Repository } from '../files/repository';
-import { Installation } from '../helm/installer';
 import { fileLayer, inlineLayers } from '../helm/layers';
 import { Layers } from '../helm/release';
 import { versionsOf } from '../helm/versions';
 import { itemsOf, partOf, Source, textAt } from '../source';
 
-/** An entry of `helmCharts`. */
-export interface RenderedChart extends Installation, Pick<Resource, 'unfollowed'> {}
-
-/** The kinds that our charts render. */
-const RENDERED_KINDS = /AutoscalingRunnerSet|Deployment|ServiceAccount|Role|Secret/;
-
-const CHANGES = [
-  ...['namePrefix', 'nameSuffix', 'images', 'replicas', 'replacements', 'transformers'],
-  ...['commonLabels', 'labels', 'commonAnnotations'],
-];
+/** What `helm template` calls a release that it is given no name for. */
+const UNNAMED_RELEASE = 'release-name';
 
 export function helmChartsOf(kustomization: Source, repository: Repository): RenderedChart[] {
   const folder = dirname(kustomization.file);
@@ -36,24 +25,14 @@ export function helmChartsOf(kustomization: Source, repository: Repository): Ren
     return {
       address: name,
       folder: origin.value?.repo ? undefined : repository.within(folder, join(home, name)),
-      name: textAt(origin, 'releaseName'),
+      name: textAt(origin, 'releaseName') ?? UNNAMED_RELEASE,
+      unfollowed: origin.value?.nameTemplate && [partOf(origin, 'nameTemplate')],
       namespace: textAt(origin, 'namespace'),
       ...versionsOf(partOf(origin, 'version')),
       layers,
       origin,
       isWrapped: true,
+      seesCluster: false,
     };
   });
-}
-
-/** What a kustomization does to a chart's objects, of which only the namespace is followed. */
-export function transformedChart(chart: RenderedChart, settings: Source): RenderedChart {
-  const mayTouch = ({ value }: Source): boolean => {
-    const kind = valueAt(value, 'target.kind') ?? /^kind: *(\w+)/m.exec(value?.patch ?? value)?.[1];
-    return !kind || RENDERED_KINDS.test(kind);
-  };
-  const patches = ['patches', 'patchesStrategicMerge', 'patchesJson6902'].flatMap((key) => itemsOf(settings, key));
-  const others = CHANGES.map((key) => partOf(settings, key)).filter(({ value }) => value);
-  const unfollowed = [...(chart.unfollowed ?? []), ...patches.filter(mayTouch), ...others];
-  return { ...chart, namespace: namespaceOf(settings) ?? chart.namespace, unfollowed };
 }

@@ -1,169 +1,119 @@
 import { dirname } from 'node:path';
-import { Resource, withUnfollowed } from './resource';
-import { ifReadable, isMapping, parseDocuments } from '../../manifests';
-import { setKey } from '../../manifests/values';
-import { Key, valueAt, withValue } from '../data';
+import { withOperation } from './json-patch';
+import { withMerged } from './merge-patch';
+import { Build, idsOf, joined, listIn, RenderedChart, Resource, Settings, withUnfollowed } from './resource';
+import { isNamedBy, isSelected, matches } from './selectors';
+import { InputError, isMapping, parseDocuments } from '../../manifests';
+import { TemplateError } from '../../manifests/document';
+import { show } from '../../rules/problem';
 import { InputFile } from '../files/input-file';
 import { Repository } from '../files/repository';
-import { valuesOf } from '../helm/release';
+import { isRunnerObject } from '../files/unread';
+import { refusal } from '../helm/layers';
 import { itemsOf, partOf, Source, sourceOf } from '../source';
 
-/** The entries of a kustomization, or of the spec of Flux's, that hold or name a patch, in the order of their use. */
-function entriesOf(settings: Source): Source[] {
-  return ['patchesStrategicMerge', 'patches', 'patchesJson6902'].flatMap((key) => itemsOf(settings, key));
+/** Kustomize applies the first before it changes names and labels, and the second after. */
+export const EARLY_PATCHES = ['patchesStrategicMerge', 'patches'];
+export const LATE_PATCHES = ['patchesJson6902'];
+
+/** The kinds that our charts render, and that `import` makes anew. */
+const RENDERED_KINDS = [
+  ...['AutoscalingRunnerSet', 'Deployment', 'ServiceAccount', 'Secret'],
+  ...['Role', 'RoleBinding', 'ClusterRole', 'ClusterRoleBinding'],
+];
+
+export function patchFilesOf(settings: Settings, repository: Repository): InputFile[] {
+  return listIn(settings, ...EARLY_PATCHES, ...LATE_PATCHES).flatMap((entry) => fileOf(entry, repository) ?? []);
 }
 
-export function patchFilesOf(settings: Source, repository: Repository): InputFile[] {
-  return entriesOf(settings).flatMap((entry) => fileOf(entry, repository) ?? []);
+function pathOf({ value }: Source): unknown {
+  return isMapping(value) ? value.path : /[\n{]/.test(String(value)) ? undefined : value;
 }
 
-function fileOf({ value, file }: Source, repository: Repository): InputFile | undefined {
-  return repository.open(repository.within(dirname(file), isMapping(value) ? value.path : value));
+function fileOf(entry: Source, repository: Repository): InputFile | undefined {
+  return repository.open(repository.within(dirname(entry.file), pathOf(entry)));
 }
 
-export function withPatches(resources: Resource[], settings: Source, repository: Repository): Resource[] {
-  return entriesOf(settings).reduce((all, entry) => {
-    const target = entry.value?.target;
-    if (!all.some((one) => !target || isSelected(one, target))) return all;
-    const file = fileOf(entry, repository);
-    const patches = file ? file.documents.map((document) => sourceOf(document)) : inlinePatches(entry);
-    if (!patches.length) {
-      return all.map((one) => (target && isSelected(one, target) ? withUnfollowed(one, entry) : one));
+export function withPatches(build: Build, entries: Source[], repository: Repository): Build {
+  return entries.reduce((before, entry) => {
+    try {
+      const patches = patchesIn(entry, repository);
+      return patches.reduce((current, patch) => withPatch(current, entry, patch, repository), before);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      if (!(error instanceof TemplateError)) return joined([before, { faults: [error] }]);
+      const mayTouch = (one: Resource): boolean => isSelected(one, entry.value?.target ?? {}) !== false;
+      const resources = before.resources.map((one) => (mayTouch(one) ? withUnfollowed(one, entry) : one));
+      return { ...before, resources, charts: before.charts.map((one) => withUnfollowed(one, entry)) };
     }
-    return patches.reduce(
-      (current, patch) =>
-        current.flatMap((one) => {
-          if (!isSelected(one, target ?? ownTarget(patch))) return [one];
-          if (file) file.isHandled = true;
-          return patched(one, patch) ?? [withUnfollowed(one, entry)];
-        }),
-      all,
-    );
-  }, resources);
+  }, build);
 }
 
-/** Kustomize takes each of these as a regular expression. A selector that is not understood selects nothing. */
-export function isSelected({ value, formerNames = [] }: Resource, target: any): boolean {
-  const [version, group = ''] = value.apiVersion.split('/').reverse();
-  const { name, namespace, labels, annotations } = value.metadata ?? {};
-  return (
-    matches(target.kind, value.kind) &&
-    matches(target.group, group) &&
-    matches(target.version, version) &&
-    [name, ...formerNames].some((one) => matches(target.name, one)) &&
-    (!namespace || matches(target.namespace, namespace)) &&
-    selects(target.labelSelector, labels) &&
-    selects(target.annotationSelector, annotations)
-  );
-}
-
-function matches(pattern: unknown, text: unknown): boolean {
-  if (!pattern || pattern === text) return true;
-  if (!/[.*+?|[\\^$]/.test(String(pattern))) return false;
-  try {
-    return new RegExp(`^(?:${pattern})$`).test(String(text));
-  } catch {
-    return false;
+function patchesIn(entry: Source, repository: Repository): Source[] {
+  if (pathOf(entry)) {
+    const file = fileOf(entry, repository);
+    if (!file) throw refusal(entry, `the patch ${show(pathOf(entry))} does not exist, so kustomize fails`);
+    const { documents, failure } = file;
+    if (failure) throw failure;
+    return documents.map((document) => sourceOf(document));
   }
-}
-
-function selects(selector: unknown, labels: unknown): boolean {
-  return (String(selector ?? '').match(/(?:[^,(]|\([^()]*\))+/g) ?? []).every((term) => {
-    const [, not, key, operator, operand = ''] = /^\s*(!?)([\w./-]+)\s*(!=|==?|in\b|notin\b)?(.*)$/.exec(term) ?? [];
-    const value = valueAt(labels, [key ?? '']);
-    if (!operator) return !!key && (value === undefined) === !!not;
-    return (operand.match(/[\w./-]+/g) ?? ['']).some((one) => one === value) !== ['!=', 'notin'].includes(operator);
-  });
-}
-
-function ownTarget({ value }: Source): object {
-  const { name = '-', namespace } = value.metadata ?? {};
-  return { kind: value.kind ?? '-', name: String(name).replaceAll('.', '\\.'), namespace };
-}
-
-function inlinePatches(entry: Source): Source[] {
   const holder = entry.value?.patch ? partOf(entry, 'patch') : entry;
-  if (typeof holder.value !== 'string') return isMapping(holder.value) && holder.value.kind ? [holder] : [];
-  return (ifReadable(() => [...parseDocuments(holder.value, holder.file)]) ?? [])
-    .filter(({ value }) => typeof value === 'object')
-    .map((document) => ({
-      file: holder.file,
-      value: document.value,
-      locate: (path) => sourceOf(document, holder.locate([]).path, holder.locate([]).line).locate(path),
-    }));
+  // Flux's older fields hold a patch as data.
+  if (typeof holder.value !== 'string') return [holder];
+  const { file, line, path } = holder.locate([]);
+  try {
+    return [...parseDocuments(holder.value, file)].map((document) => sourceOf(document, path, line));
+  } catch (error) {
+    if (!(error instanceof InputError) || error instanceof TemplateError) throw error;
+    throw new InputError(file, line + (error.line ?? 0), error.reason);
+  }
 }
 
-/** Nothing, if the patch does what is not followed. */
-function patched(resource: Resource, patch: Source): Resource[] | undefined {
-  if (Array.isArray(patch.value)) {
-    const result = itemsOf(patch).reduce<Resource | undefined>(
-      (one, step) => one && withOperation(one, step),
-      resource,
+function withPatch(build: Build, entry: Source, patch: Source, repository: Repository): Build {
+  const { target, options } = entry.value;
+  const isJson = Array.isArray(patch.value);
+  if (isJson ? !target : !(patch.value?.kind && patch.value.metadata?.name)) {
+    const lack = isJson ? 'a JSON patch needs a target' : 'a merge patch needs a kind and a metadata.name';
+    throw refusal(isJson ? entry : patch, `${lack}, so kustomize fails`);
+  }
+  const verdicts = build.resources.map((one) => (target ? isSelected(one, target) : isNamedBy(one, patch.value)));
+  if (!target) demandOneMatch(build, patch, verdicts.filter(Boolean).length, repository);
+
+  const isRenaming = options?.allowNameChange || options?.allowKindChange;
+  const resources = build.resources.flatMap((one, index) => {
+    if (verdicts[index] === false) return one;
+    if (patch.file !== entry.file) repository.known(patch.file)!.isHandled = true;
+    const isFollowed = verdicts[index] && !one.unfollowed && !(isRenaming && !isJson);
+    return (
+      (isFollowed && (isJson ? withOperations(one, patch, entry) : withMerged(one, patch))) ||
+      withUnfollowed(one, entry)
     );
-    return result && isObject(result.value) ? [result] : undefined;
-  }
-  if (!isMapping(patch.value)) return undefined;
-  if (patch.value.$patch === 'delete') return [];
-  const { apiVersion, kind, metadata, ...rest } = patch.value;
-  const { name, namespace, ...own } = isMapping(metadata) ? metadata : ({} as Record<string, unknown>);
-  const change = { ...rest, metadata: own };
-  if (hasDirective(change)) return undefined;
-  return [withChange(resource, merged(resource.value, change), { ...patch, value: change })];
+  });
+  const mayTouchCharts = RENDERED_KINDS.some((kind) => matches((target ?? patch.value).kind, kind) !== false);
+  const touched = (chart: RenderedChart): RenderedChart => (mayTouchCharts ? withUnfollowed(chart, entry) : chart);
+  return { ...build, resources, charts: build.charts.map(touched) };
 }
 
-function isObject({ apiVersion, kind }: any): boolean {
-  return typeof apiVersion === 'string' && typeof kind === 'string';
+function withOperations(resource: Resource, patch: Source, entry: Source): Resource | undefined {
+  // Only an entry of `patches` leaves the name from before it as a former one.
+  const isLate = LATE_PATCHES.includes(String(entry.locate([]).path.at(-2)));
+  const start = isLate ? resource : { ...resource, formerIds: idsOf(resource) };
+  return itemsOf(patch).reduce<Resource | undefined>((one, step) => one && withOperation(one, step), start);
 }
 
-function hasDirective(value: unknown): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return Object.entries(value).some(([key, field]) => key.startsWith('$') || hasDirective(field));
-}
+/** A patch without a target has to name exactly one object. Where some cannot be seen, it may be among those. */
+function demandOneMatch(build: Build, patch: Source, count: number, repository: Repository): void {
+  const { apiVersion, kind, metadata } = patch.value;
+  const title = `${apiVersion ?? 'no apiVersion'}, ${kind} ${show(metadata.name)} in ${show(metadata.namespace ?? 'default')}`;
+  if (count > 1) throw refusal(patch, `the patch names several objects (${title}), so kustomize fails`);
+  if (count || build.unseen.length || build.charts.length || build.faults.length) return;
+  if (build.resources.some(({ unfollowed }) => unfollowed)) return;
+  const hasRunners = build.resources.some(({ file }) => repository.known(file)!.hints.mentionsRunners);
+  if (!hasRunners && !isRunnerObject(patch.value)) return;
 
-/** Kustomize has no schema of custom resources, so it replaces their lists whole. */
-function merged(base: unknown, patch: unknown): unknown {
-  if (!isMapping(patch)) return patch;
-  const result = { ...(isMapping(base) && base) };
-  for (const [key, value] of Object.entries(patch)) {
-    if (value === null) delete result[key];
-    else setKey(result, key, merged(valueAt(result, [key]), value));
-  }
-  return result;
-}
-
-/** One operation of a JSON patch. */
-function withOperation(resource: Resource, operation: Source): Resource | undefined {
-  const { op, path, value } = operation.value ?? {};
-  if (!['add', 'replace', 'remove'].includes(op) || !/^\/./.test(path)) return undefined;
-  const at: Key[] = [];
-  for (const part of path.slice(1).split('/')) {
-    const parent = valueAt(resource.value, at);
-    if (typeof parent !== 'object' || parent === null) return undefined;
-    const key = part.replaceAll('~1', '/').replaceAll('~0', '~');
-    if (Array.isArray(parent) && key !== '-' && !(/^\d+$/.test(key) && Number(key) <= parent.length)) return undefined;
-    at.push(Array.isArray(parent) ? (key === '-' ? parent.length : Number(key)) : key);
-  }
-
-  const [above, key] = [at.slice(0, -1), at.at(-1)!];
-  const old = valueAt(resource.value, above);
-  const parent = Array.isArray(old) ? [...old] : { ...old };
-  if (Array.isArray(parent)) parent.splice(Number(key), op === 'add' ? 0 : 1, ...(op === 'remove' ? [] : [value]));
-  else if (op === 'remove') delete parent[key];
-  else setKey(parent, String(key), value);
-
-  const locate: Source['locate'] = (inner) => {
-    const isInside =
-      op !== 'remove' && at.every((one, depth) => one === ((inner[depth] as any)?.index ?? inner[depth]));
-    return isInside
-      ? { ...operation.locate(['value', ...inner.slice(at.length)]), path: inner }
-      : resource.locate(inner);
-  };
-  return { ...resource, value: withValue(resource.value, above, parent), locate };
-}
-
-/** Findings go to the patch where it wrote the value. */
-function withChange(resource: Resource, value: unknown, change: Source): Resource {
-  const locate: Source['locate'] = (path) =>
-    (path.length ? valuesOf({ layers: [resource, change], origin: resource }) : resource).locate(path);
-  return { ...resource, value, locate };
+  const mayBeMeant = ({ value }: Source): boolean =>
+    value.kind === kind && String(metadata.name).includes(value.metadata?.name);
+  const isSkipped = (file: InputFile): boolean => !file.isRelevant && !file.isPartOfAnother;
+  if (build.files.some((file) => isSkipped(file) && (file.objects.some(mayBeMeant) || file.failure))) return;
+  throw refusal(patch, `the patch matches no object (${title}), so kustomize fails`);
 }

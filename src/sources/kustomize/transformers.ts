@@ -1,62 +1,69 @@
-import { withPatches } from './patches';
+import { EARLY_PATCHES, LATE_PATCHES, withPatches } from './patches';
 import { withReplacements } from './replacements';
-import { Resource, withUnfollowed } from './resource';
-import { pathOfText, valueAt, withValue } from '../data';
+import { Build, idsOf, listIn, Resource, Settings, textIn } from './resource';
+import { isClusterScoped } from './selectors';
+import { withUnfollowedSettings } from './unfollowed';
+import { isMapping } from '../../manifests';
+import { valueAt, withValue } from '../data';
 import { Repository } from '../files/repository';
-import { isRunnerObject } from '../files/unread';
-import { itemsOf, partOf, Source, textAt } from '../source';
+import { itemsOf, textAt } from '../source';
 
-/** Kustomize changes the references to these along with their names, or is told to; either way they stay paired. */
-const REFERRED_KINDS = ['ConfigMap', 'Secret', 'OCIRepository', 'HelmChart', 'Namespace'];
+/** What a kustomization does to its resources, in Kustomize's order. */
+export function transformed(build: Build, settings: Settings, repository: Repository): Build {
+  const patched = withPatches(build, listIn(settings, ...EARLY_PATCHES), repository);
+  const namespace = textIn(settings, 'namespace', 'targetNamespace');
+  const own = (key: string): unknown[] => settings.map(({ value }) => value?.[key]);
+  const labels = [...listIn(settings, 'labels').map(({ value }) => value?.pairs), ...own('commonLabels')];
+  const moved = patched.resources.map((one) => (namespace ? inNamespace(one, namespace) : one));
+  const resources = renamed(moved, textIn(settings, 'namePrefix') ?? '', textIn(settings, 'nameSuffix') ?? '').map(
+    (one) => withMarks(withMarks(one, 'labels', labels), 'annotations', own('commonAnnotations')),
+  );
+  const charts = patched.charts.map((chart) => ({ ...chart, namespace: namespace ?? chart.namespace }));
+  const late = withPatches({ ...patched, resources, charts }, listIn(settings, ...LATE_PATCHES), repository);
+  const marked = withUnfollowedSettings(late, settings, repository);
+  return { ...marked, resources: withReplacements(marked.resources, settings, repository) };
+}
 
-/** What a kustomization, or the spec of Flux's, does to its resources. */
-export function transformed(resources: Resource[], settings: Source, repository: Repository): Resource[] {
-  if (!resources.length) return resources;
-  const namespace = namespaceOf(settings);
-  const [prefix = '', suffix = ''] = ['namePrefix', 'nameSuffix'].map((key) => textAt(settings, key));
-  const unfollowed = unfollowedIn(settings);
+/** Adds sets of labels or annotations to a resource's own. */
+export function withMarks(resource: Resource, key: 'labels' | 'annotations', sets: unknown[]): Resource {
+  const added = sets.filter(isMapping);
+  if (!added.length) return resource;
+  const marks = Object.assign({}, valueAt(resource.value, ['metadata', key]), ...added);
+  return { ...resource, value: withValue(resource.value, ['metadata', key], marks) };
+}
 
-  const renamed = withPatches(resources, settings, repository).map((resource) => {
-    let { value, formerNames } = resource;
-    if (namespace) value = withValue(value, ['metadata', value.kind === 'Namespace' ? 'name' : 'namespace'], namespace);
+function inNamespace(resource: Resource, namespace: string): Resource {
+  const { kind } = resource.value;
+  if (isClusterScoped(kind) && kind !== 'Namespace') return resource;
+  const value = withValue(resource.value, ['metadata', kind === 'Namespace' ? 'name' : 'namespace'], namespace);
+  return { ...resource, value, formerIds: idsOf(resource) };
+}
+
+/**
+ * Kustomize renames a HelmRelease's references along with what they name only under `configurations`. Without those the
+ * release fails to install, so they are taken to be there.
+ */
+function renamed(resources: Resource[], prefix: string, suffix: string): Resource[] {
+  if (!prefix && !suffix) return resources;
+  const present = new Set(resources.map(({ value }) => `${value.kind}/${value.metadata?.name}`));
+  return resources.map((resource) => {
     const name = textAt(resource, 'metadata.name');
-    if ((prefix || suffix) && name && !REFERRED_KINDS.includes(value.kind)) {
-      value = withValue(value, ['metadata', 'name'], prefix + name + suffix);
-      formerNames = [...(formerNames ?? []), name];
-      // Only `configurations` can teach Kustomize to rename an autoscaler's target too.
-      const target = valueAt(value, 'spec.scaleTargetRef.name');
-      if (target && settings.value.configurations) {
-        value = withValue(value, ['spec', 'scaleTargetRef', 'name'], prefix + target + suffix);
-      }
-    }
-    const touching = unfollowed.filter(({ touches }) => touches(resource)).map(({ setting }) => setting);
-    return withUnfollowed({ ...resource, value, formerNames }, ...touching);
+    if (!name || resource.value.kind === 'Namespace') return resource;
+    const references = [
+      ['spec', 'chartRef'],
+      ...itemsOf(resource, 'spec', 'valuesFrom').map((_, at) => ['spec', 'valuesFrom', at]),
+    ];
+    const value = references.reduce(
+      (object, path) => {
+        const { kind, name: referred } = valueAt(object, path) ?? {};
+        return present.has(`${kind}/${referred}`)
+          ? withValue(object, [...path, 'name'], prefix + referred + suffix)
+          : object;
+      },
+      withValue(resource.value, ['metadata', 'name'], prefix + name + suffix),
+    );
+    const ids = idsOf(resource);
+    const between = prefix && suffix ? [{ ...ids.at(-1), name: prefix + name }] : [];
+    return { ...resource, value, formerIds: [...ids, ...between] };
   });
-  return withReplacements(renamed, settings, repository);
-}
-
-export function namespaceOf(settings: Source): string | undefined {
-  return textAt(settings, 'namespace') ?? textAt(settings, 'targetNamespace');
-}
-
-interface Unfollowed {
-  readonly setting: Source;
-  readonly touches: (resource: Resource) => boolean;
-}
-
-/** The settings that are not followed, each with a test of what it may change. */
-function unfollowedIn(settings: Source): Unfollowed[] {
-  const images = itemsOf(settings, 'images').map((setting): Unfollowed => {
-    const isImage = (text: string): boolean => text.replace(/(:[\w.-]+)?(@.*)?$/, '') === setting.value?.name;
-    return { setting, touches: ({ value }) => !!pathOfText(value.spec, isImage) };
-  });
-  const whole = (keys: string[], touches: Unfollowed['touches']): Unfollowed[] =>
-    keys.filter((key) => valueAt(settings.value, key)).map((key) => ({ setting: partOf(settings, key), touches }));
-  return [
-    ...images,
-    ...whole(['transformers'], () => true),
-    ...whole(['vars'], ({ value }) => !!pathOfText(value, (text) => text.includes('$('))),
-    // On a HelmRelease or Application, these stay on that object.
-    ...whole(['commonLabels', 'labels', 'commonAnnotations', 'commonMetadata'], ({ value }) => isRunnerObject(value)),
-  ];
 }

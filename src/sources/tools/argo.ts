@@ -1,11 +1,16 @@
-import { isFile } from '../../manifests/walk';
+import { relative, sep } from 'node:path';
+import { isFile, isFolder } from '../../manifests/walk';
 import { Chart } from '../charts/chart';
 import { Repository } from '../files/repository';
 import { chartAt, Installation } from '../helm/installer';
 import { fileLayer, inlineLayers, parseSetKey, setLayer } from '../helm/layers';
 import { Layers } from '../helm/release';
 import { versionsOf } from '../helm/versions';
+import { matchesGlob } from '../patterns';
 import { itemsOf, partOf, Source, textAt } from '../source';
+
+/** A brace alone does not make a glob, and a second one starts a marker. */
+const GLOB = /^(?!.*:\/\/|.*\{\{).*[*?[]/;
 
 export function isArgo({ value }: Source, kind: 'Application' | 'ApplicationSet'): boolean {
   return value.kind === kind && value.apiVersion.startsWith('argoproj.io/');
@@ -47,6 +52,7 @@ export function argoInstallations(application: Source, repository: Repository, g
       layers: () => layersOf(helm, folder, repository),
       origin,
       isWrapped: true,
+      seesCluster: false,
     };
   });
 }
@@ -54,6 +60,9 @@ export function argoInstallations(application: Source, repository: Repository, g
 function layersOf(helm: Source, folder: string | undefined, repository: Repository): Layers {
   const files = itemsOf(helm, 'valueFiles').flatMap((file) => {
     const [, fromRoot] = /^(?:\$[\w-]+)?\/(.*)/.exec(String(file.value)) ?? [];
+    if (GLOB.test(file.value)) {
+      return layersOfGlob(file, fromRoot, folder, repository, helm.value.ignoreMissingValueFiles);
+    }
     const path = fromRoot ? repository.fromRoot(helm.file, fromRoot) : folder && repository.within(folder, file.value);
     const isIgnored = helm.value.ignoreMissingValueFiles && !fromRoot && path && !isFile(path);
     return isIgnored ? [] : [fileLayer(file, path)];
@@ -64,4 +73,20 @@ function layersOf(helm: Source, folder: string | undefined, repository: Reposito
   });
   // Argo CD reads `values` only where there is no `valuesObject`.
   return [...files, ...inlineLayers(partOf(helm, helm.value?.valuesObject ? 'valuesObject' : 'values')), ...parameters];
+}
+
+/** Argo CD takes the files that a glob matches in the order of their names. */
+function layersOfGlob(
+  file: Source,
+  fromRoot: string | undefined,
+  folder: string | undefined,
+  repository: Repository,
+  mayBeEmpty: unknown,
+): Layers {
+  const [, start, glob] = /^((?:[^*?[{/]*\/)*)(.*)/s.exec(fromRoot ?? file.value)!;
+  const base = fromRoot ? repository.fromRoot(file.file, start || '.') : folder && repository.within(folder, start);
+  const paths = base && isFolder(base) ? repository.filesUnder(base) : [];
+  const matched = paths.filter((path) => matchesGlob(glob, relative(base!, path).split(sep).join('/')));
+  if (matched.length || (base && mayBeEmpty)) return matched.map((path) => fileLayer(file, path));
+  return [fileLayer(file, undefined)];
 }

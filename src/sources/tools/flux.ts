@@ -66,6 +66,7 @@ export function fluxInstallation(origin: Source, repository: Repository, lookup:
     layers,
     origin: { ...origin, cluster },
     isWrapped: true,
+    seesCluster: true,
   };
 }
 
@@ -79,17 +80,24 @@ function referredLayers(entry: Source, origin: Source, lookup: Lookup): Layers {
   const { kind, name, valuesKey = 'values.yaml', targetPath } = entry.value ?? {};
   const at = targetPath ? parseSetKey(partOf(entry, 'targetPath')) : undefined;
   const holder = lookup.find(kind, name, origin);
-  const absent = { reference: entry, what: `the ${kind === 'Secret' ? kind : 'ConfigMap'} ${show(name)}`, at };
+  const absent = {
+    reference: entry,
+    what: `the ${kind === 'Secret' ? kind : 'ConfigMap'} ${show(name)}`,
+    at,
+    isSecret: kind === 'Secret',
+  };
   // What SOPS has encrypted is as good as absent.
   if (!holder || holder.value.sops) return [{ ...absent, mayLieBeside: true }];
 
+  const { caveats } = holder;
   const path = generatedFile(holder, String(valuesKey));
-  if (path) return [{ ...absent, path: at ? undefined : path }];
+  if (path) return [{ ...absent, reference: { ...entry, caveats }, path: at ? undefined : path }];
   for (const field of ['stringData', 'data']) {
     const stored = partOf(holder, field, String(valuesKey));
     if (typeof stored.value !== 'string') continue;
     const text = kind === 'Secret' && field === 'data' ? Buffer.from(stored.value, 'base64').toString() : stored.value;
-    return at ? [targetLayer(stored, at, text, entry.value.literal === true)] : layersInText(stored, text);
+    const layers = at ? [targetLayer(stored, at, text, entry.value.literal === true)] : layersInText(stored, text);
+    return layers.map((layer) => ({ ...layer, caveats, isSecret: absent.isSecret }));
   }
   return entry.value.optional ? [] : [absent];
 }

@@ -53,6 +53,7 @@ export function helmfileReleases(file: InputFile, repository: Repository): Helmf
         layers: () => layersOf(items, dirname(file.path), repository),
         origin: { ...release, cluster: text('kubeContext') ?? context },
         isWrapped: true,
+        seesCluster: true,
         off: installed.value === false ? installed : undefined,
         condition: [condition, installed, field('installedTemplate')].find(({ value }) => typeof value === 'string'),
       };

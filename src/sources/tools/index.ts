@@ -2,6 +2,9 @@ import { applicationsOf, templateOf } from './application-set';
 import { argoInstallations, isArgo } from './argo';
 import { fluxInstallation, isHelmRelease } from './flux';
 import { helmfileReleases, isHelmfile } from './helmfile';
+import { isScript, scriptInstallations } from './script';
+import { toJson } from '../../manifests';
+import { groupBy } from '../../manifests/values';
 import { show } from '../../rules/problem';
 import { Chart } from '../charts/chart';
 import { InputFile } from '../files/input-file';
@@ -10,10 +13,10 @@ import { Repository } from '../files/repository';
 import { notRead } from '../files/unread';
 import { Reporter } from '../findings';
 import { chartAt, Installation, Installer } from '../helm/installer';
-import { Release } from '../helm/release';
+import { Release, valuesOf } from '../helm/release';
 import { Source } from '../source';
 
-/** Finds the releases of our charts that Flux, Argo CD, Kustomize and Helmfile install. */
+/** Finds the releases of our charts that Flux, Argo CD, Kustomize, Helmfile and scripts install. */
 export class ToolReader {
   constructor(
     private readonly repository: Repository,
@@ -65,6 +68,21 @@ export class ToolReader {
       }
       return releases;
     });
+  }
+
+  /** `others` are the releases of other tools. A script that installs one of those again only starts a cluster off. */
+  public releasesInScripts(files: InputFile[], others: Release[]): Release[] {
+    const keyOf = ({ chart, name }: Release): string => `${chart.name} ${name}`;
+    const taken = new Set(others.map(keyOf));
+    const releases = files.filter(isScript).flatMap((file) => {
+      const [installations] = this.repository.attempt(() => [scriptInstallations(file, this.repository)]);
+      file.isHandled ||= !!installations;
+      return installations?.flatMap((one) => this.releasesOf(one)) ?? [];
+    });
+    const own = releases.filter((release) => !taken.has(keyOf(release)));
+    // One script installs a release, and another upgrades it.
+    const alike = groupBy(own, (one) => toJson([keyOf(one), one.namespace ?? '', valuesOf(one).value]));
+    return [...alike.values()].map(([first]) => first);
   }
 
   private mayInstallOurs(set: Source): boolean {

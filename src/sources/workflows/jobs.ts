@@ -1,18 +1,13 @@
 import { basename, dirname, resolve } from 'node:path';
-import { Contexts, evaluate, UNKNOWN } from './expressions';
+import { CORE_SCHEMA, load } from 'js-yaml';
+import { Contexts, evaluate } from './expressions';
 import { combinationsOf } from './matrix';
+import { containerStepsOf, dockerStepsOf, Use } from './steps';
+import { combined, isUncertain, optionsOf, UNKNOWN } from './values';
+import { Document, errorAt } from '../../manifests/document';
 import { isMapping, Mapping } from '../../manifests/values';
-import { Path } from '../../rules/problem';
 import { valueAt } from '../data';
-import { partOf, Source } from '../source';
-
-/** A part of a job that runs in a container of its own. */
-export interface ContainerUse {
-  /** In the job. */
-  readonly path: Path;
-  /** Whether an `if` may skip it. */
-  readonly isConditional?: boolean;
-}
+import { partOf, Source, sourceOf } from '../source';
 
 /** One combination of a job's matrix, where the files show what runner it asks for. */
 export interface Job {
@@ -23,7 +18,8 @@ export interface Job {
   readonly group?: string;
   /** Whether the job itself is known to run in no container. */
   readonly lacksContainer: boolean;
-  readonly containers: ContainerUse[];
+  readonly containers: Use[];
+  readonly docker: ReturnType<typeof dockerStepsOf>;
 }
 
 /** How many calls are followed from one workflow. Matrices of calls multiply at each level. */
@@ -40,6 +36,19 @@ export function isWorkflow(value: unknown): boolean {
   return isMapping(jobs) && Object.values(jobs).some((job) => valueAt(job, 'runs-on') ?? valueAt(job, 'uses'));
 }
 
+/** GitHub reads YAML 1.2, in which `on` and `no` are text. The first reading has held the file to the limits. */
+export function workflowIn(document: Document): Source {
+  try {
+    return sourceOf({ ...document, value: load(document.source!, { schema: CORE_SCHEMA, json: true }) });
+  } catch {
+    throw errorAt(
+      document,
+      [],
+      'not valid YAML 1.2, as which GitHub reads a workflow; look for a tag, which starts with "!"',
+    );
+  }
+}
+
 /** The jobs of workflows, with those of the workflows among them that they call with inputs. */
 export function* jobsOf(workflows: Source[]): Generator<Job> {
   const byPath = new Map(workflows.map((workflow) => [resolve(workflow.file), workflow]));
@@ -52,12 +61,12 @@ export function* jobsOf(workflows: Source[]): Generator<Job> {
       if (callers.length && !followsInputs(source.value)) continue;
       const { strategy, uses } = source.value;
       // GitHub keeps all workflows of a repository in one folder.
-      const isLocal = typeof uses === 'string' && uses.startsWith('./');
+      const isLocal = typeof uses === 'string' && /^[.$]\//.test(uses);
       const called = isLocal && byPath.get(resolve(dirname(workflow.file), basename(uses)));
       const matrices = combinationsOf(evaluate(valueAt(strategy, 'matrix'), { matrix: UNKNOWN, inputs }));
       for (const contexts of matrices.map((matrix) => ({ matrix, inputs }))) {
         if (!called) {
-          yield* jobOf(source, contexts, callers[0]);
+          yield* jobOf(source, contexts, workflow, callers[0]);
         } else if (callers.length < DEEPEST_CALL && calls++ < MOST_CALLS) {
           yield* visit(called, inputsOf(called, evaluate(source.value.with, contexts)), [...callers, source]);
         }
@@ -79,8 +88,7 @@ function followsInputs(job: Mapping): boolean {
 }
 
 function inputsOf({ value: workflow }: Source, given: unknown): Mapping {
-  // The files are read as YAML 1.1, in which a plain `on` is true.
-  const declared = valueAt(workflow.on ?? workflow.true, 'workflow_call.inputs');
+  const declared = valueAt(workflow.on, 'workflow_call.inputs');
   const nothing = { matrix: UNKNOWN, inputs: UNKNOWN };
   const entries = [
     ...Object.entries(declared ?? {}).map(([name, input]) => [name, evaluate(valueAt(input, 'default'), nothing)]),
@@ -89,34 +97,38 @@ function inputsOf({ value: workflow }: Source, given: unknown): Mapping {
   return Object.fromEntries(entries.map(([name, value]) => [String(name).toLowerCase(), value]));
 }
 
-function jobOf(source: Source, contexts: Contexts, caller: Source | undefined): Job[] {
-  const { 'runs-on': runsOn, container, services, steps } = source.value;
-  const target = evaluate(runsOn, contexts);
-  const { labels: listed, group } = isMapping(target) ? target : { labels: target, group: undefined };
-  const labels = [listed ?? []].flat(2);
-  const names = group ? [...labels, group] : labels;
-  if (!names.length || !names.every((name) => (typeof name === 'string' && name) || typeof name === 'number')) {
-    return [];
-  }
+function jobOf(source: Source, contexts: Contexts, workflow: Source, caller: Source | undefined): Job[] {
+  const { 'runs-on': runsOn, container, services } = source.value;
+  const targets = optionsOf(evaluate(runsOn, contexts)).flatMap(targetsOf);
+  if (!targets.length) return [];
 
   // An empty image starts no container, which is how a matrix leaves one out.
   const imageOf = (value: unknown): unknown => (isMapping(value) ? value.image : value);
-  const isKnownImage = (value: unknown): boolean => !!imageOf(value) && imageOf(value) !== UNKNOWN;
+  const isKnownImage = (value: unknown): boolean => !!imageOf(value) && !isUncertain(imageOf(value));
   const [own, beside] = [container, services].map((value) => evaluate(value, contexts));
-  const containers: ContainerUse[] = [
+  const containers: Use[] = [
     ...(isKnownImage(own) ? [{ path: ['container'] }] : []),
     ...(isMapping(beside) && Object.values(beside).some(isKnownImage) ? [{ path: ['services'] }] : []),
-    ...(Array.isArray(steps) ? steps : []).flatMap((step, index) =>
-      /^docker:\/\//.test(valueAt(step, 'uses'))
-        ? [{ path: ['steps', index, 'uses'], isConditional: 'if' in step }]
-        : [],
-    ),
+    ...containerStepsOf(source.value),
   ];
-  return [
-    {
-      ...{ source, caller, containers, lacksContainer: !imageOf(own) },
+  const docker = dockerStepsOf(source.value, workflow.value);
+  return targets.map((target) => ({ ...target, source, caller, containers, docker, lacksContainer: !imageOf(own) }));
+}
+
+/** What an evaluated `runs-on` may ask for. */
+function targetsOf(runsOn: unknown): Pick<Job, 'labels' | 'group'>[] {
+  const { labels: listed, group } = isMapping(runsOn) ? runsOn : { labels: runsOn, group: undefined };
+  const choices = combined([group, ...[listed ?? []].flat(2)], ([name, ...labels]) => ({
+    name,
+    labels: labels.flat(),
+  }));
+  return optionsOf(choices).flatMap((choice) => {
+    const { name, labels = [] } = choice as { name?: unknown; labels?: unknown[] };
+    const names = name ? [...labels, name] : labels;
+    if (!names.length || !names.every((one) => (typeof one === 'string' && one) || typeof one === 'number')) return [];
+    return {
       labels: labels.map(String),
-      group: group ? String(group).replace(/^(org|organization|ent|enterprise)\//, '') : undefined,
-    },
-  ];
+      group: name ? String(name).replace(/^(org|organization|ent|enterprise)\//, '') : undefined,
+    };
+  });
 }

@@ -1,4 +1,4 @@
-import { propertyOf, UNKNOWN } from './expressions';
+import { isUncertain, propertyOf, UNKNOWN } from './values';
 import { isMapping, Mapping } from '../../manifests/values';
 
 /** GitHub runs at most 256 jobs of one matrix. This leaves room for those that `exclude` takes out. */
@@ -24,7 +24,7 @@ export function combinationsOf(matrix: unknown): unknown[] {
   const kept = crossed.filter((one) => !excluded.some((entry) => matches(one, entry, true)));
   const all = withIncluded(kept, included ?? [], new Set(Object.keys(rest)));
   // An entry that cannot be seen, or be matched, may add any key.
-  const isOpen = !included || (included.length && axes.some(({ values }) => values.includes(UNKNOWN)));
+  const isOpen = !included || (included.length && axes.some(({ values }) => values.some(isUncertain)));
   return all.length ? all.map((one) => (isOpen ? { ...one, [UNKNOWN]: true } : one)) : [UNKNOWN];
 }
 
@@ -47,7 +47,7 @@ function withIncluded(combinations: Mapping[], entries: Mapping[], axes: Set<str
 
 /** A mapping matches on the keys that the pattern has. */
 function matches(value: unknown, pattern: unknown, ifUnknown: boolean): boolean {
-  if (value === UNKNOWN || pattern === UNKNOWN) return ifUnknown;
+  if (isUncertain(value) || isUncertain(pattern)) return ifUnknown;
   if (typeof pattern !== 'object' || pattern === null) {
     return typeof value !== 'object'
       ? String(value).toLowerCase() === String(pattern).toLowerCase()

@@ -1,11 +1,10 @@
 import fc from 'fast-check';
 import { parseDocuments } from '../../../src/manifests';
-import { sourceOf } from '../../../src/sources/source';
-import { isWorkflow, jobsOf } from '../../../src/sources/workflows/jobs';
+import { isWorkflow, jobsOf, workflowIn } from '../../../src/sources/workflows/jobs';
 import { combinationsOf } from '../../../src/sources/workflows/matrix';
 
 const workflow = (file, content) =>
-  sourceOf([...parseDocuments(typeof content === 'string' ? content : JSON.stringify(content), file)][0]);
+  workflowIn([...parseDocuments(typeof content === 'string' ? content : JSON.stringify(content), file)][0]);
 const jobs = (job) => [...jobsOf([workflow('ci.yml', { jobs: { build: job } })])];
 const asked = (runsOn, matrix?) =>
   jobs({ 'runs-on': runsOn, strategy: { matrix } }).map(({ labels, group }) => [group ?? [], labels].flat().join(' '));
@@ -41,12 +40,25 @@ test.each<[string, unknown, unknown, string[]]>([
   ['an unknown axis', '${{ matrix.os }}', { os: UNSEEN }, []],
   ['an unknown matrix', '${{ matrix.os }}', UNSEEN, []],
   ['an unknown exclusion', '${{ matrix.os }}', { os: ['a'], exclude: UNSEEN }, []],
-  ['a key that an unknown inclusion may add', "${{ matrix.os || 'b' }}", { n: [1], include: UNSEEN }, []],
+  ['a key that an unknown inclusion may add', "${{ matrix.os || 'b' }}", { n: [1], include: UNSEEN }, ['b']],
   ['a variable', ['a', '${{ vars.POOL }}'], undefined, []],
-  ['a variable with a fallback', "${{ vars.POOL || 'a' }}", undefined, []],
-  ['a condition', "${{ matrix.n == 1 && 'a' || 'b' }}", { n: [1] }, []],
+  ['a variable with a fallback', "${{ vars.POOL || 'a' }}", undefined, ['a']],
+  ['a condition', "${{ matrix.n == 1 && 'a' || 'b' }}", { n: [1] }, ['a']],
+  ['a condition that only a run can tell', "${{ github.ref == 'main' && 'a' || 'b' }}", undefined, ['a', 'b']],
+  ['format', "${{ format('{0}-{{x}}', matrix.os) }}", { os: ['a'] }, ['a-{x}']],
+  ['case', "${{ case(vars.A, 'a', matrix.n > 1, 'b', 'c') }}", { n: [1] }, ['a', 'c']],
+  ['a list for each branch', `\${{ fromJSON(vars.A && '["a","b"]' || '["c"]') }}`, undefined, ['a b', 'c']],
+  ['a condition in a label', ['a', 'b-${{ vars.A && 1 || 2 }}'], undefined, ['a b-1', 'a b-2']],
+  ['a condition in an axis', '${{ matrix.os }}', { os: ["${{ vars.A && 'a' || 'b' }}"] }, ['a', 'b']],
+  ['two conditions, which may be one', ["${{ vars.A && 'a' || 'b' }}", "${{ vars.A && 'c' || 'd' }}"], undefined, []],
+  ['an expression that GitHub refuses', '${{ matrix.os + }}', { os: ['a'] }, []],
   ['an input', 'a-${{ inputs.size }}', undefined, []],
 ])('runs-on with %s', (_, runsOn, matrix, expected) => expect(asked(runsOn, matrix)).toEqual(expected));
+
+test('on and no are text, as keys and as values', () => {
+  const text = 'jobs:\n  a:\n    runs-on: x-${{ matrix.on }}\n    strategy: {matrix: {on: [no]}}';
+  expect([...jobsOf([workflow('ci.yml', text)])].map(({ labels }) => labels)).toEqual([['x-no']]);
+});
 
 test('an inclusion extends the combinations that it fits, and otherwise stands alone', () => {
   const include = [{ disk: 's' }, { disk: 'l', os: 'b' }, { os: 'c' }, { os: 'c', disk: 'm' }];
