@@ -1,23 +1,32 @@
 import { Autoscalers, CheckedObject, CheckedRelease, REWIRED } from './checked';
 import { WASTED } from './object';
+import { controllersAmong } from '../fleet/controllers';
 import { groupBy } from '../manifests/values';
+import { Wording } from '../rules/finding';
 import { checkAutoscaledPool, checkAutoscalerTarget, LegacyPool } from '../rules/legacy';
 import { show } from '../rules/problem';
 import { suggest } from '../rules/suggest';
-import { AUTOSCALER, POOL_KINDS } from '../upstream/legacy';
+import { pathOfText, valueAt } from '../sources/data';
+import { Source } from '../sources/source';
+import { AUTOSCALER, POOL_KINDS, SERVERS } from '../upstream/legacy';
 
 /** Checks autoscalers against their pools, and against the legacy controllers among the inputs. */
-export function checkAutoscalers(objects: CheckedObject[], controllers: CheckedRelease[]): Autoscalers {
+export function checkAutoscalers(
+  objects: CheckedObject[],
+  controllers: CheckedRelease[],
+  others: Source[],
+): Autoscalers {
   const pools = objects.filter(({ object }) => POOL_KINDS.some(({ kind }) => kind === object.kind));
   const byName = groupBy(pools, ({ object }) => object.metadata?.name);
   const paired: Autoscalers = new Map();
+  const lack = missingWebhookServer(controllers, others);
 
   const autoscalers = objects.filter(({ object, isSound }) => isSound && object.kind === AUTOSCALER.kind);
   for (const autoscaler of autoscalers) {
     const { object, reporter } = autoscaler;
     const { kind = 'RunnerDeployment', name } = object.spec.scaleTargetRef ?? {};
     if (!name) continue;
-    checkWebhookServer(autoscaler, controllers);
+    if (lack && object.spec.scaleUpTriggers?.length) reporter.error('spec.scaleUpTriggers', lack);
     const namesakes = byName.get(name) ?? [];
     const fitting = namesakes.filter((pool) => pool.object.kind === kind && isBeside(pool, autoscaler));
     const pool =
@@ -61,15 +70,30 @@ function checkPair(pool: CheckedObject, { object, reporter }: CheckedObject): vo
   checkAutoscaledPool({ ...pool.object, spec } as LegacyPool, object, warn);
 }
 
-function checkWebhookServer({ object, reporter }: CheckedObject, controllers: CheckedRelease[]): void {
-  const isServed = controllers.some(({ values }) => values.githubWebhookServer?.enabled);
-  if (!object.spec.scaleUpTriggers?.length || !controllers.length || isServed) return;
-  reporter.error('spec.scaleUpTriggers', {
-    code: 'never-scales',
-    message: "needs the webhook server, which the controller's values leave off",
-    consequence: 'the trigger never fires',
-    fix: 'set githubWebhookServer.enabled to true',
-  });
+/** Nothing if the files have a webhook server, or no controller. */
+function missingWebhookServer(releases: CheckedRelease[], others: Source[]): Wording | undefined {
+  const deployments = others.filter(({ value }) => value.kind === 'Deployment' && value.metadata);
+  const runsServer = ({ value }: Source): boolean =>
+    !!pathOfText(value.spec, (text) => text.endsWith(SERVERS.webhookServer));
+  if (releases.some(({ values }) => values.githubWebhookServer?.enabled) || deployments.some(runsServer)) {
+    return undefined;
+  }
+  const wording = { code: 'never-scales', consequence: 'the trigger never fires' } as const;
+  if (releases.length) {
+    const message = "needs the webhook server, which the controller's values leave off";
+    return { ...wording, message, fix: 'set githubWebhookServer.enabled to true' };
+  }
+  const sound = deployments
+    .map(({ value }) => value)
+    .filter((value) => Array.isArray(valueAt(value, 'spec.template.spec.containers')));
+  if (!controllersAmong(sound).some(({ family }) => family === 'legacy')) return undefined;
+  const message = 'needs a webhook server, and the controller in these files has none';
+  return {
+    ...wording,
+    message,
+    fix: "install the controller's webhook server, or scale by metrics",
+    repair: 'the app assumes that one is installed elsewhere',
+  };
 }
 
 /** A namespace that is left out is set by whatever applies the files. */

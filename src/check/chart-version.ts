@@ -7,7 +7,7 @@ import { Reporter } from '../sources/findings';
 import { Release } from '../sources/helm/release';
 import { noEffect } from '../sources/wordings';
 import { compareVersions, releaseOfTag } from '../upstream';
-import { isWithin } from '../upstream/scale-set';
+import { isWithin, Span } from '../upstream/scale-set';
 
 /** The chart's version: the pinned one, or else a newer one than usual where its range, image or keys call for that. */
 export function chartVersion({ chart, version, lowestVersion }: Release, values: Mapping): string | undefined {
@@ -48,4 +48,10 @@ export function withoutOtherReleases(
     rest = withValue(rest, keysOf(key), preset ?? null) as Mapping;
   }
   return rest;
+}
+
+export function keysOfOtherReleases({ keys }: Chart, version: string): Map<string, Span> {
+  return new Map(
+    Object.entries(keys).flatMap(([key, { span }]) => (span && !isWithin(version, span) ? [[key, span]] : [])),
+  );
 }

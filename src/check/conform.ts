@@ -9,6 +9,7 @@ import { KeySchema } from '../sources/charts/keys';
 import { isBlank, valueAt } from '../sources/data';
 import { Reporter } from '../sources/findings';
 import { noEffect, missing } from '../sources/wordings';
+import { Span } from '../upstream/scale-set';
 
 export interface Shape {
   readonly root: string;
@@ -20,6 +21,8 @@ export interface Shape {
   /** Paths of required fields that a rule reports better. */
   readonly lenient?: RegExp;
   readonly newer?: NewerRelease;
+  /** The keys that only other releases read, by their dotted paths. */
+  readonly elsewhere?: ReadonlyMap<string, Span>;
 }
 
 export interface Conformed {
@@ -67,9 +70,21 @@ export function conform(root: unknown, shape: Shape, reporter: Reporter): Confor
     unknownKey(key, value, at) {
       const path = [...at.path, key];
       const consequence = isCopied(at) ? DROPPED : 'the chart ignores it';
-      const fix =
+      const isSet = (where: string): boolean => reporter.has(where);
+      const likely =
         hintAt(path) ??
-        (++unknownKeys > MOST_SUGGESTIONS ? undefined : fixForUnknown(key, value, at, shape.definitions));
+        (++unknownKeys > MOST_SUGGESTIONS ? undefined : fixForUnknown(key, value, at, shape.definitions, isSet));
+      const [, lacked] =
+        [...(shape.elsewhere ?? [])].find(([other]) =>
+          likely
+            ?.split(/[\s,;?]/)
+            .some((word) => other === word || other.endsWith(`.${word}`) || other.startsWith(`${word}.`)),
+        ) ?? [];
+      const fix = !lacked
+        ? likely
+        : lacked.until
+          ? undefined
+          : `remove it, or go to release ${lacked.since} or later and ${likely!.replace(/^did you mean (.*)\?$/, 'use $1')}`;
       if (shape.newer && !(fix && shape.newer.isOutlined)) {
         return reporter.warning(path, {
           code: 'unknown-field',
@@ -83,8 +98,11 @@ export function conform(root: unknown, shape: Shape, reporter: Reporter): Confor
         message: 'is unknown',
         consequence,
         fix: fix ?? 'remove it',
-        // One stray key that resembles no setting should not stop the import of a whole folder.
-        repair: reporter.isFound && !fix && !isCopied(at) ? 'the chart ignores it, and so does the app' : undefined,
+        // Whoever names a file can mend a slip in it at once. In a folder, the app is what runs today.
+        repair:
+          reporter.isFound || !likely || lacked
+            ? `it is ignored, and the app leaves it out${fix && !lacked ? ` (${fix})` : ''}`
+            : undefined,
       });
     },
     missingKey(key, { path }) {

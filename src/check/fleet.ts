@@ -1,20 +1,26 @@
+import { dirname } from 'node:path';
 import { Checked, CheckedRelease } from './checked';
 import { Pool } from './pools';
-import { SCALE_SET } from '../fleet/kinds';
+import { CONFIG_MAP, isPool, SCALE_SET } from '../fleet/kinds';
 import { identityOf, KubeObject, reference, readable } from '../fleet/objects';
 import { groupBy, isMapping } from '../manifests/values';
 import { PlacedFinding } from '../rules/finding';
+import { ADMISSION_KINDS } from '../rules/fleet/admission';
 import { checkManifests } from '../rules/fleet/manifests';
+import { pathOfText } from '../sources/data';
 import { Reporter } from '../sources/findings';
 import { isAbsent } from '../sources/helm/release';
 import { markerIn } from '../sources/markers';
 import { Source } from '../sources/source';
+import { runnerVersionOf } from '../upstream';
 import { VERSION_LABEL } from '../upstream/scale-set';
 
 /** An object of a fleet, and where it comes from. */
 interface Member {
   readonly object: KubeObject;
   readonly origin: Source;
+  /** What the user wrote of it. */
+  readonly given: Source;
   /** The files that have a say in it. */
   readonly files: readonly string[];
 }
@@ -33,10 +39,11 @@ export function checkDeployments(checked: Checked, pools: readonly Pool[], findi
       releases.has(pool.reporter) && !pool.isPartial ? scaleSetOf(pool, releases.get(pool.reporter)!) : [],
     ),
   ];
-  for (const together of groupBy(
-    members,
-    ({ origin }) => `${origin.entry ?? origin.file}\n${origin.cluster}`,
-  ).values()) {
+  const surroundings = groupBy(members.filter(isSurrounding), ({ object }) => identityOf(object));
+  for (const own of groupBy(members, ({ origin }) => `${origin.entry ?? origin.file}\n${origin.cluster}`).values()) {
+    const together = own.some(({ object }) => isPool(object))
+      ? [...nearestOf(surroundings, own[0].origin), ...own]
+      : own;
     const found = checkManifests(together.map(({ object }) => object));
     const byIdentity = new Map(found.length ? together.map((member) => [identityOf(member.object), member]) : []);
     for (const { code, severity, objects = [], subject, message, fix } of found) {
@@ -48,19 +55,36 @@ export function checkDeployments(checked: Checked, pools: readonly Pool[], findi
       if (!concerned.length || isReported || concerned.some(isUnsure)) continue;
       const [sentence, remedy] = [message, fix].map((text) => text.replace(/\.$/, ''));
       const finding = { code, message: `${subject}: ${sentence}`, consequence: '', fix: remedy };
-      new Reporter(findings, concerned[0].origin).add(severity, [], finding);
+      const [{ origin, given }] = concerned;
+      const image = code === 'runner-too-old' ? pathOfText(given.value, (text) => !!runnerVersionOf(text)) : undefined;
+      const locate: Source['locate'] = () => (image ? { ...given.locate(image), path: [] } : origin.locate([]));
+      new Reporter(findings, { ...given, locate }).add(severity, [], finding);
     }
   }
+}
+
+/** What bears on the pools of its namespace, whichever file those stand in. */
+function isSurrounding({ object: { kind, metadata } }: Member): boolean {
+  return !!metadata.namespace && [...ADMISSION_KINDS, CONFIG_MAP.kind].includes(kind);
+}
+
+/** Of each, the one that surely goes to the cluster of a source. */
+function nearestOf(surroundings: Map<string, Member[]>, { file, entry, cluster }: Source): Member[] {
+  return [...surroundings.values()].flatMap((alike) => {
+    const [only, rival] = alike.filter(({ origin }) => origin.cluster === cluster && !origin.entry === !entry);
+    const isBeside = only && !rival && dirname(only.origin.entry ?? only.origin.file) === dirname(entry ?? file);
+    return isBeside ? only : [];
+  });
 }
 
 function memberOf(origin: Source, meant: object = {}): Member | [] {
   const { apiVersion, kind, metadata } = { ...origin.value, ...meant };
   if (![apiVersion, kind, metadata?.name].every((text) => typeof text === 'string')) return [];
-  return { object: readable({ ...origin.value, ...meant }), origin, files: [origin.file] };
+  return { object: readable({ ...origin.value, ...meant }), origin, given: origin, files: [origin.file] };
 }
 
 /** The pool that a release of the scale-set chart makes, as far as the rules read it. */
-function scaleSetOf(pool: Pool, { release, values }: CheckedRelease): Member {
+function scaleSetOf(pool: Pool, { release, values, given }: CheckedRelease): Member {
   const { minRunners, maxRunners, listenerTemplate, githubServerTLS } = values;
   const { metadata, ...type } = reference(SCALE_SET, pool.name ?? release.suggestedName ?? 'unnamed', pool.namespace);
   const spec = {
@@ -77,6 +101,7 @@ function scaleSetOf(pool: Pool, { release, values }: CheckedRelease): Member {
   return {
     object: { ...type, metadata: { ...metadata, labels }, spec },
     origin: release.origin,
+    given,
     files: [release.origin.file, ...layers, ...(release.version ? [release.version.file] : [])],
   };
 }

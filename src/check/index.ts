@@ -14,17 +14,18 @@ import { checkControllerAccounts } from './scale-set/accounts';
 import { checkScaleSetFleet } from './scale-set/fleet';
 import { checkSecretAccess } from './secret-access';
 import { checkStarts } from './start';
-import { checkWorkflows } from './workflows';
+import { checkJobs } from './workflows';
 import { groupBy } from '../manifests/values';
 import { PlacedFinding } from '../rules/finding';
 import { checkGaroOverlap, PrefixIndex } from '../rules/garo';
-import { checkSelectorOverlap, LegacyPool, SelectorIndex } from '../rules/legacy';
+import { checkSelectorOverlap, LegacyPool, SelectorIndex, SYSTEM_LABEL } from '../rules/legacy';
 import { formatPath } from '../rules/problem';
 import { LEGACY_CONTROLLER } from '../sources/charts/legacy-controller';
 import { inOrder, Reporter } from '../sources/findings';
 import { isAbsent, isCredential, Release } from '../sources/helm/release';
 import { Inputs, readInputs, ReadOptions } from '../sources/read';
 import { deploymentOf, Source } from '../sources/source';
+import { jobsOf } from '../sources/workflows/jobs';
 
 export interface CheckResult {
   readonly findings: PlacedFinding[];
@@ -53,11 +54,14 @@ export function checkFiles(paths: readonly string[], options: ReadOptions): Chec
   checkRivalPools(pools);
   checkStarts(pools, found);
   checkDeployments(found, pools, findings);
-  checkWorkflows(inputs.workflows, pools, findings);
+  const jobs = pools.length ? [...jobsOf(inputs.workflows)] : [];
+  checkJobs(jobs, pools, findings);
   inputs.undecided.forEach((choices) => checkUndecided(choices, findings));
   const checked = releases.length + objects.length + inputs.undecided.length + inputs.leftOut.length;
   const { files, passedOver } = inputs;
-  return { findings: inOrder(findings, files), files: files.length, passedOver: passedOver.length, checked };
+  const needsNoSystem = jobs.length > 0 && !jobs.some(({ labels }) => labels.some((label) => SYSTEM_LABEL.test(label)));
+  const causes = findings.filter(({ code, isSymptom }) => !isSymptom && !(code === 'os-label' && needsNoSystem));
+  return { findings: inOrder(causes, files), files: files.length, passedOver: passedOver.length, checked };
 }
 
 export function checkInputs(inputs: Inputs, findings: PlacedFinding[]): Checked {
@@ -75,7 +79,7 @@ export function checkInputs(inputs: Inputs, findings: PlacedFinding[]): Checked 
   checkControllerAccounts(releases, objects, others);
   checkOverlaps(objects);
   const legacy = releases.filter(({ release }) => release.chart === LEGACY_CONTROLLER);
-  return { releases, objects, others, autoscalers: checkAutoscalers(objects, legacy) };
+  return { releases, objects, others, autoscalers: checkAutoscalers(objects, legacy, others) };
 }
 
 function reportAbsentLayers({ release, reporter }: CheckedRelease): void {

@@ -11,7 +11,7 @@ import { checkMetadata, checkText, OBJECT_NAME } from '../rules/formats';
 import { checkGaroPool } from '../rules/garo';
 import { checkAutoscaler, checkLegacyPool, checkRunnerSpec, checkSelectorTerms, LEGACY_RULES } from '../rules/legacy';
 import { byCode, Report, show, within } from '../rules/problem';
-import { checkSupported, Use } from '../rules/releases';
+import { checkPodSupported, checkSupported, Use } from '../rules/releases';
 import { checkScaleSetNames } from '../rules/scale-set-rules';
 import { checkValue } from '../rules/schema';
 import { suggest } from '../rules/suggest';
@@ -169,8 +169,12 @@ function checkScaleSet({ metadata, spec }: CheckedObject['object'], outer: Repor
     ...scaleSet.POOL_SETTINGS.map((key): Use => [key, spec[key]]),
     ['vaultConfig', spec.vaultConfig, 'vault'],
     ['runnerScaleSetLabels', spec.runnerScaleSetLabels?.[0], 'runnerLabels'],
+    ...Object.values(scaleSet.CREATED_OBJECTS).map((field): Use => [field, spec[field], 'childMetadata']),
   ];
-  if (isRelease(String(version))) checkSupported(version, uses, reporter.rules([], 'the controller does not read it'));
+  if (isRelease(String(version))) {
+    checkSupported(version, uses, reporter.rules([], 'the controller does not read it'));
+    checkPodSupported(version, spec.template ?? {}, reporter.rules('template', 'no pod has it'));
+  }
   const names = {
     ...spec,
     runnerGroup: spec.runnerGroup || undefined,

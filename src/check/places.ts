@@ -27,27 +27,49 @@ const DEEPEST_PLACE = 4;
 const FARTHEST_PLACE = 3;
 
 /** An unknown key is a typo, belongs elsewhere, or is both. Or it is a group of keys that belong elsewhere. */
-export function fixForUnknown(key: string, value: unknown, at: Position, definitions: Definitions): string | undefined {
+export function fixForUnknown(
+  key: string,
+  value: unknown,
+  at: Position,
+  definitions: Definitions,
+  isSet: (path: string) => boolean,
+): string | undefined {
   const places = placesAround(at, key, definitions);
   const find = (name: string | undefined, held: unknown): Place | undefined =>
-    places.find((place) => place.key === name && fits(held, place) && !(place.distance && COMMON_KEY.test(name)));
+    places
+      .filter((place) => place.key === name && fits(held, place) && !(place.distance && COMMON_KEY.test(name)))
+      .sort((a, b) => strangersIn(held, a) - strangersIn(held, b))[0];
 
   const exact = find(key, value);
   const likely = suggest(key, Object.keys(at.schema.properties ?? {}));
-  if (likely && exact?.distance !== 0) return `did you mean ${likely}?`;
-  if (exact) return `move it to ${exact.path}`;
+  const sibling = (name: string): string => {
+    const isTaken = !at.path.some((part) => typeof part !== 'string') && isSet([...at.path, name].join('.'));
+    return isTaken ? `merge it into ${name}, which is set too` : `did you mean ${name}?`;
+  };
+  if (likely && exact?.distance !== 0) return sibling(likely);
+  if (exact) return isSet(exact.path) ? `merge it into ${exact.path}, which is set too` : `move it to ${exact.path}`;
 
   const near = places.filter(({ distance }) => distance <= 1).map((place) => place.key);
   const respelt = key.length > 5 && find(suggest(key, near), value);
   if (respelt) return `did you mean ${respelt.path}?`;
+  const longer = Object.keys(at.schema.properties ?? {}).find(
+    (name) => isPartOfOther(key, name) && find(name, value)?.distance === 0,
+  );
+  if (longer) return sibling(longer);
   const moves = Object.entries(isMapping(value) ? value : {})
     .slice(0, 20)
     .flatMap(([name, held]) => {
       const joined = key + name.replace(/^./, (first) => first.toUpperCase());
-      const place = find(joined, held) ?? find(name, held);
+      const place = find(joined, held) ?? (COMMON_KEY.test(name) && !WRAPPER.test(key) ? undefined : find(name, held));
       return place ? `${name} to ${place.path}` : [];
     });
   return moves.length ? `move what it holds: ${moves.join(', ')}` : undefined;
+}
+
+/** As in `runnerGroupName` for `runnerGroup`. The shorter one has to be most of the longer. */
+function isPartOfOther(one: string, other: string): boolean {
+  const [short, long] = [one, other].map((key) => key.toLowerCase()).sort((a, b) => a.length - b.length);
+  return short.length >= Math.max(7, 0.6 * long.length) && long.includes(short);
 }
 
 /** The nearest first. */
@@ -75,6 +97,13 @@ function placesAround(start: Position, key: string, definitions: Definitions): P
     if (!WRAPPER.test(left)) distance++;
   }
   return places.sort((a, b) => a.distance - b.distance);
+}
+
+/** How many keys of a mapping would be unknown in a place. */
+function strangersIn(value: unknown, { schema: { properties } }: Place): number {
+  return properties && isMapping(value)
+    ? Object.keys(value).filter((key) => !Object.hasOwn(properties, key)).length
+    : 0;
 }
 
 function fits(value: unknown, { schema: { type, or } }: Place): boolean {

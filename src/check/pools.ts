@@ -6,7 +6,7 @@ import { pathInRunner, pathInSet } from '../rules/legacy/stated-pod';
 import { Path } from '../rules/problem';
 import { SCALE_SET } from '../sources/charts/scale-set';
 import { Reporter } from '../sources/findings';
-import { isAbsent, isCredential } from '../sources/helm/release';
+import { isPartial } from '../sources/helm/release';
 import { Source } from '../sources/source';
 import { Family, runnerOf, variableIn } from '../upstream';
 import { REGISTRATION_VARIABLES } from '../upstream/garo';
@@ -72,13 +72,21 @@ function ofValues({ release, values, reporter }: CheckedRelease): Pool {
     hasVault: !!values.keyVault?.type,
     template: { metadata, spec: { ...spec, containers, initContainers: [...own, ...added.initContainers] } },
     settingAt: (path) => (isAdded(path) ? ['containerMode', 'type'] : ['template', ...path]),
-    isPartial: release.layers.some((layer) => isAbsent(layer) && !(layer.at && isCredential(layer.at))),
+    isPartial: isPartial(release),
   };
 }
 
 function ofObject({ object: { kind, metadata, spec = {} }, source, reporter }: CheckedObject): Pool[] {
   const { name, namespace } = metadata ?? {};
-  const common = { family: 'legacy' as Family, kind, origin: source, reporter, name, namespace };
+  const common = {
+    family: 'legacy' as Family,
+    kind,
+    origin: source,
+    reporter,
+    name,
+    namespace,
+    isPartial: !!source.caveats?.length,
+  };
   const under =
     (...prefix: Path) =>
     (path: Path): Path => [...prefix, ...path];

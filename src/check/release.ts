@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { chartVersion, newerRelease, withoutOtherReleases } from './chart-version';
+import { chartVersion, keysOfOtherReleases, newerRelease, withoutOtherReleases } from './chart-version';
 import { CheckedRelease, NOT_RENDERED } from './checked';
 import { conform } from './conform';
 import { isMapping, Mapping } from '../manifests';
@@ -19,7 +19,7 @@ import { EXPERIMENTAL, isExperimental } from '../sources/charts/experimental';
 import { SCALE_SET } from '../sources/charts/scale-set';
 import { isBlank, keysOf, overlay, valueAt, withValue } from '../sources/data';
 import { Reporter } from '../sources/findings';
-import { isAbsent, Release, valuesOf } from '../sources/helm/release';
+import { isAbsent, isPartial, Release, valuesOf } from '../sources/helm/release';
 import { noEffect } from '../sources/wordings';
 
 const RULES: Record<ChartName, (checked: CheckedRelease) => void> = {
@@ -35,8 +35,8 @@ const LENIENT = /^(template|listenerTemplate)\.spec\.containers$/;
 export function checkRelease(release: Release, findings: PlacedFinding[]): CheckedRelease {
   const { chart, isWrapped } = release;
   const given = valuesOf(release);
-  const absent = release.layers.filter(isAbsent);
-  const reporter = new Reporter(findings, given, { substitutes: isWrapped, isComplete: isWrapped && !absent.length });
+  const isComplete = isWrapped && !release.layers.some(isAbsent) && !isPartial(release);
+  const reporter = new Reporter(findings, given, { substitutes: isWrapped, isComplete, isPartial: isPartial(release) });
 
   if (chart.name === 'experimental' || isExperimental(given.value)) {
     reporter.on(release.origin).unread({
@@ -57,6 +57,7 @@ export function checkRelease(release: Release, findings: PlacedFinding[]): Check
     isCustomResource: chart === SCALE_SET,
     lenient: LENIENT,
     newer: newerRelease(chart, version),
+    elsewhere: keysOfOtherReleases(chart, version ?? chart.version),
   };
   const { value: values, isSound } = conform(overlay(chart.presets, own), shape, reporter);
   const checked = { release, version, given, values, reporter };

@@ -13,12 +13,14 @@ import {
   checkDaemonInRunner,
   checkHookRights,
   checkPodStarts,
+  checkServerLabels,
   checkWebhookRivals,
   Reports,
   webhookScopeOf,
 } from '../rules/start';
 import { LEGACY_CONTROLLER } from '../sources/charts/legacy-controller';
 import { isKubernetesMode } from '../sources/charts/scale-set';
+import { markerIn } from '../sources/markers';
 import { APP_KEY } from '../upstream';
 import { modeAdditions, withAddedMounts } from '../upstream/scale-set';
 
@@ -32,6 +34,9 @@ export function checkStarts(pools: Pool[], { releases, objects, autoscalers }: C
   for (const pool of pools) {
     const checked = byReporter.get(pool.reporter)!;
     const reports = reportsOf(pool, (path) => pool.settingAt(['spec', ...path]));
+    const scope = pool.githubUrl && pool.labels.length ? parseGitHubUrl(pool.githubUrl, () => undefined) : undefined;
+    const labelsAt = 'values' in checked ? 'scaleSetLabels' : 'spec.runnerScaleSetLabels';
+    if (scope && !markerIn(pool.githubUrl)) checkServerLabels(scope, pool.reporter.rules(labelsAt, '', 'warning'));
     if ('values' in checked) {
       checkValues(pool, checked, reports);
     } else if (checked.isSound && pool.family !== 'legacy') {

@@ -1,3 +1,4 @@
+import { accountsBoundBy } from './bindings';
 import { AppBuilder } from './common/app-builder';
 import { TrackedValues } from './common/tracked-values';
 import { declareGaroOperator, declareGaroPool } from './garo';
@@ -12,7 +13,7 @@ import { declareSuccessor } from './to-scale-set/successor';
 import { Checked, CheckedObject, CheckedRelease } from '../check/checked';
 import { isMadeByController } from '../check/object';
 import { deployedControllers } from '../check/scale-set/fleet';
-import { groupBy } from '../manifests/values';
+import { groupBy, isMapping } from '../manifests/values';
 import { PlacedFinding } from '../rules/finding';
 import { show } from '../rules/problem';
 import { Chart } from '../sources/charts/chart';
@@ -20,6 +21,7 @@ import { GARO_OPERATOR } from '../sources/charts/garo-operator';
 import { LEGACY_CONTROLLER } from '../sources/charts/legacy-controller';
 import { SCALE_SET } from '../sources/charts/scale-set';
 import { SCALE_SET_CONTROLLER } from '../sources/charts/scale-set-controller';
+import { textsIn } from '../sources/data';
 import { Reporter } from '../sources/findings';
 import { Source } from '../sources/source';
 
@@ -39,11 +41,12 @@ export function convert(checked: Checked, options: ConvertOptions, findings: Pla
   const declareAll = <T>(chart: Chart, declare: Declare<T>): T[] =>
     releasesOf(chart).map((one) => declareRelease(app, one, declare));
 
+  const boundAccounts = new Set(checked.others.flatMap(accountsBoundBy).map(({ value }) => value.name));
   const poolVersion = releasesOf(SCALE_SET).find(({ version }) => version)?.version;
   const controllers = declareAll(SCALE_SET_CONTROLLER, (...args) => declareScaleSetController(...args, poolVersion));
   declareAll(SCALE_SET, (_, { release, version }, settings) => {
     const at = { release: release.name, namespace: release.namespace, version, isVersionAssumed: !release.version };
-    declareScaleSet(app, settings, { ...at, suggestedName: release.suggestedName }, controllers);
+    declareScaleSet(app, settings, { ...at, suggestedName: release.suggestedName, boundAccounts }, controllers);
   });
   const imported = declareScaleSetObjects(app, checked, controllers, options);
 
@@ -140,7 +143,11 @@ function declareScaleSetObjects(
       return found ? found.value : undefined;
     });
     const account = values.controllerServiceAccount ?? { name: deployed?.account, namespace: deployed?.namespace };
-    const settings = new TrackedValues({ ...values, controllerServiceAccount: account }, pool.reporter.within('spec'));
+    const secrets = textsIn(isMapping(values.githubConfigSecret) ? values.githubConfigSecret : {});
+    const settings = new TrackedValues(
+      { ...values, controllerServiceAccount: account },
+      pool.reporter.within('spec').withSecrets(secrets),
+    );
     declareScaleSet(
       app,
       settings,

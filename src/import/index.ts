@@ -1,4 +1,6 @@
+import { checkBindings } from './bindings';
 import { convert } from './convert';
+import { withoutIgnored } from './ignored';
 import { askForChart, checkInputs } from '../check';
 import { Credential, valuesAt } from './program/expression';
 import { Program, programOf } from './program/program';
@@ -30,7 +32,10 @@ export interface ImportResult {
 /** Turns files into a program that is known to synthesise. */
 export function importFiles(paths: readonly string[], options: ImportOptions): ImportResult {
   const findings: PlacedFinding[] = [];
-  const inputs = selectInputs(readInputs(paths, { chart: options.chart, alwaysLayer: true }, findings), findings);
+  const inputs = selectInputs(
+    readInputs(paths, { chart: options.chart, alwaysLayer: true, isOneRelease: !!options.release }, findings),
+    findings,
+  );
   return importInputs(inputs, options, findings);
 }
 
@@ -47,27 +52,38 @@ export function importInputs(inputs: Inputs, options: ImportOptions, findings: P
   const checked = checkInputs(withIdentity(inputs, options), findings);
   if (findings.some(({ blocks }) => blocks)) return result();
 
-  const { origins } = convert(checked, options, findings);
+  const { origins } = convert(withoutIgnored(checked, findings), options, findings);
+  if (findings.some(({ blocks }) => blocks)) return result();
   if (!origins.size && findings.some(({ severity }) => severity === 'warning')) return result();
   if (!origins.size) throw new Error('these files hold no values of a runner chart and no pool to import');
   const program = programOf([...origins.keys()]);
-  const { refusals } = synthesize(program, (credential) => credential.standIn);
+  // A construct's warnings quote its props.
+  const isQuiet = [...origins.values()].some(({ secrets }) => secrets.size);
+  const { chart, refusals } = synthesize(program, (credential) => credential.standIn, { isQuiet });
   for (const [declaration, problems] of refusals) {
     const props = { ...declaration.props, name: declaration.props.name ?? declaration.id };
     for (const problem of problems) {
       const consequence = `no ${declaration.maker.split('.')[0]} can be made from it`;
-      const wording = { code: problem.code, fix: fixInFiles(problem), message: describeProblem(problem), consequence };
+      const wording = {
+        code: problem.code,
+        fix: fixInFiles(problem, inputs),
+        message: describeProblem(problem),
+        consequence,
+      };
       origins.get(declaration)!.refusal(wording, valuesAt(props, keysOf(problem.path)));
     }
   }
-  return result(refusals.size ? undefined : programOf(withPoolDefaults(program.declarations)));
+  if (refusals.size) return result();
+  checkBindings(checked.others, () => chart.toJson(), findings);
+  return result(programOf(withPoolDefaults(program.declarations)));
 }
 
 /** A running pool cannot change its namespace, so the construct's own advice is not enough. */
-function fixInFiles({ code, path, fix }: FindingWith<'path'>): string {
+function fixInFiles({ code, path, fix }: FindingWith<'path'>, { releases }: Inputs): string {
   if (code !== 'exposed-credentials' || path[0] !== 'namespace') return fix;
+  const from = releases.length === 1 ? 'from --namespace or in these files' : 'in these files';
   return (
-    'import it again with another namespace, from --namespace or in these files, and one that the controller watches; ' +
+    `import it again with another namespace, ${from}, and one that the controller watches; ` +
     "then copy the pool's Secrets there, and delete the running pool before you deploy the app"
   );
 }

@@ -73,7 +73,7 @@ function isWhole({ isVariant, origin, layers }: Release, findings: PlacedFinding
     code: 'not-read',
     message: `takes values from ${unread.what}, which cannot be read`,
     consequence: LEFT_OUT,
-    fix: 'render that file first',
+    fix: 'render that file first, or import these values by name with --release and --namespace',
   });
   return false;
 }

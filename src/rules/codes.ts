@@ -69,7 +69,10 @@ export const CODES = {
   'read-only-runner': 'The runner cannot write to its own folder.',
   'blocking-mount': 'A mount hides files that a container needs, or keeps it from writing.',
   'docker-user': 'A Docker daemon that needs root runs as another user.',
-  'docker-socket': "The runner cannot see its Docker daemon's socket.",
+  'docker-socket': "The runner, or a job's container, cannot see the Docker daemon's socket.",
+  'docker-host-network': "A Docker daemon runs on its node's network.",
+  'unused-hook-template': 'A template for job pods is set without the hooks that read it.',
+  'job-pod-unscheduled': "A job's pod asks for resources, and goes to its runner's node whether or not that has room.",
   'no-daemon': "Docker is to run in the runner's container, whose image has no daemon.",
   'shared-docker-storage': 'Several Docker daemons share one volume for their storage.',
   'half-sized': 'Only one of the runner and its Docker daemon states its CPU or memory.',
@@ -88,6 +91,7 @@ export const CODES = {
   'github-name': "A name has a character that breaks the controller's search for it.",
   'runner-group': "A repository's pool names a runner group.",
   'runner-label': 'A label would not reach GitHub as one label.',
+  'server-labels': "An Enterprise Server may ignore a scale set's labels.",
   'duplicate-scale-set': 'Two pools claim one scale set in GitHub.',
   'no-registration': 'A garo runner lacks what it needs to register.',
   'garo-hostname': "A garo pod's hostname keeps it from being paired with its runner.",
@@ -204,7 +208,7 @@ export const CODES = {
   'runs-on-mismatch': "A job's `runs-on` is nearly that of a pool, but no pool serves it.",
   'runs-on-unknown': "A job's `runs-on` has a label or group unlike any pool's.",
   'unnamed-pool': "The files do not show a pool's name, so jobs cannot be matched with it.",
-  'no-container-mode': 'A job uses containers on a pool that cannot run them.',
+  'no-container-mode': 'A job uses containers or Docker on a pool that cannot run them.',
   'job-container-required': 'A job has no container, on a pool that requires one.',
 } as const;
 

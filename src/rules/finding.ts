@@ -38,6 +38,8 @@ export interface Finding extends Partial<Place> {
   readonly repair?: string;
   /** Whether `import` has to stop. */
   readonly blocks?: boolean;
+  /** Whether it only follows from another finding, so that `check` leaves it out. */
+  readonly isSymptom?: boolean;
 }
 
 /** A finding of which some parts are known to be there. */
@@ -45,7 +47,10 @@ export type FindingWith<Part extends keyof Finding> = Finding & Required<Pick<Fi
 export type PlacedFinding = FindingWith<keyof Place>;
 
 /** What a finding says, before it is given a severity and a place. */
-export type Wording = Pick<FindingWith<'consequence'>, 'code' | 'message' | 'consequence' | 'fix' | 'repair'>;
+export type Wording = Pick<
+  FindingWith<'consequence'>,
+  'code' | 'message' | 'consequence' | 'fix' | 'repair' | 'isSymptom'
+>;
 
 /** Turns kubectl's arguments into a line for the user's shell, aimed at the cluster that the command was given. */
 export type KubectlLine = (...args: readonly string[]) => string;

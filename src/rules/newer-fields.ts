@@ -4,7 +4,13 @@ import { DEFINITIONS } from '../crds';
 import { isKnownIn } from '../crds/older-core';
 
 /** Reports the fields in a value of the named type that a controller built on Kubernetes 1.`minor` silently drops. */
-export function checkFieldsKnownIn(minor: number, value: unknown, type: string, outer: Report): void {
+export function checkFieldsKnownIn(
+  minor: number,
+  value: unknown,
+  type: string,
+  outer: Report,
+  fix = 'remove it, or use a runner scale set',
+): void {
   const cause = `is dropped, because this controller knows pods only as of Kubernetes 1.${minor}`;
 
   function visit(item: any, { $ref, items }: Schema, report: Report): void {
@@ -17,7 +23,7 @@ export function checkFieldsKnownIn(minor: number, value: unknown, type: string, 
       if (isKnownIn(minor, $ref, name)) {
         visit(item[name], schema, within(report, name));
       } else if (name !== 'restartPolicy') {
-        report([name], 'dropped-field', cause, 'remove it, or use a runner scale set');
+        report([name], 'dropped-field', cause, fix);
       } else {
         const consequence = "a sidecar would block the pod's start";
         report([name], 'dropped-field', cause, 'make it an ordinary container', consequence);

@@ -6,7 +6,7 @@ const LONGEST_CREDENTIAL = 5000;
 const SECRET_WORD =
   /(token|password|passwd|passphrase|secret|credentials?|(private|api|access|secret|license|ssh)_?key)(_|$)/;
 const SECRET_ENDING =
-  /(^|_)(pat|pass|pwd?|creds|auth(orization|_config|_header)?|cookie|dsn|\w+_key)(_(b64|base64|base_64|json|pem|\d+))?$/;
+  /((?<!by|com|sur|tres|over|under)pass|psw|pswd|passcode|(^|_)(pat|pwd?|serial|licen[cs]e|creds|auth(orization|_config|_header)?|cookie|dsn|\w+_key))(_(b64|base64|base_64|json|pem|\d+))?$/;
 /** Names of what describes or locates a credential, and of keys that open nothing. */
 const DESCRIBES =
   /_(ur[il]|endpoint|host|server|file|path|dir|name|namespace|ref|arn|id|type|ttl|timeout|seconds|expiration|region|user(name)?|helper|provider|store|stdin|audience|enabled|error|exception|fail(ed|ure)|missing|found|synced|invalid|expired)$|(cache|pub|public|topology|partition|sort|project|label)_key$|(tls|ssl|pull|from|existing|io_auth)_secret$|^checksum_|_inject_/;
@@ -36,6 +36,7 @@ const SHAPES = [
   /([?&](?:sig|signature|x-amz-signature|key|code)=)[^\s"'&$]{4,}/gi,
   /(\b(?:[Bb]earer|Basic) +)(?=[\w.~+/-]{0,40}(?:[\d=]|[a-z][A-Z]))[\w.~+/=-]{8,}/g,
   /(\b(?:curl|wget)\b[^\n|;]{0,200}? (?:-u|-U|--user|--proxy-user)[ =]?["']?)[^\s:]{1,100}:(?!\$)[^\s"']+/g,
+  /(\b(?:echo|printf) +(?:-n +|["']?%s(?:\\n)?["']? +)?["']?)[^\s"'$%-][^\n|]{0,500}?(?=["']? *\|[^\n|]{0,200}(?:\blogin\b|-stdin\b))/g,
   /(\b(?:login|sshpass|mysql)\b[^\n|;&]{0,200}? -p[ =]?["']?)[^\s"'$][^\s"']*/g,
 ];
 
@@ -54,6 +55,8 @@ export function isCredentialName(name: string): boolean {
     .replace(/([a-z\d])([A-Z])/g, '$1_$2')
     .toLowerCase()
     .replace(/[^a-z\d]+/g, '_');
+  // In Vault's AppRole, this id is the password.
+  if (/(^|_)secret_id$/.test(words)) return true;
   return (SECRET_WORD.test(words) || SECRET_ENDING.test(words)) && !DESCRIBES.test(words);
 }
 

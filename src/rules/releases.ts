@@ -1,6 +1,7 @@
 import { FACTS, Family, isRelease } from '../upstream';
+import { checkFieldsKnownIn } from './newer-fields';
 import { Report, show } from './problem';
-import { DEFAULT_VERSION, isWithin, OLDEST_VERSION, spanOf } from '../upstream/scale-set';
+import { DEFAULT_VERSION, isWithin, OLDEST_VERSION, podMinorOf, spanOf } from '../upstream/scale-set';
 
 export function checkVersion(version: string, report: Report): void {
   if (isRelease(version)) return;
@@ -33,4 +34,10 @@ export function checkSupported(version: string, uses: Use[], report: Report): vo
       report(prop.split('.'), 'controller-version', message, successor ? `use ${successor}` : 'remove it');
     }
   }
+}
+
+/** Reports the fields of a scale set's pod that `version` drops. */
+export function checkPodSupported(version: string, template: unknown, report: Report): void {
+  const minor = podMinorOf(version);
+  if (minor) checkFieldsKnownIn(minor, template, 'k8s.PodTemplateSpec', report, 'remove it, or upgrade the controller');
 }

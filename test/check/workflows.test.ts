@@ -53,9 +53,15 @@ describe('runs-on', () => {
     ['self-hosted'],
     [['self-hosted', 'Linux', 'ARM64', 'fast']],
     [['self-hosted', 'x64', 'garo-b']],
-    ...['ubuntu-latest', 'ubuntu-24.04-arm', 'windows-2022', 'macos-15-xlarge', 'ubuntu-slim'].map((one): [string] => [
-      one,
-    ]),
+    ...[
+      'ubuntu-latest',
+      'ubuntu-24.04-arm',
+      'windows-2022',
+      'macos-15-xlarge',
+      'ubuntu-slim',
+      'xcode-27-xlarge',
+      'windows-11-vs2026-arm',
+    ].map((one): [string] => [one]),
     [{ group: 'larger', labels: 'ubuntu-22.04-16core' }],
     ['${{ vars.POOL }}'],
   ])('%j is served, or not ours to judge', (runsOn) => expect(check(POOLS, { 'runs-on': runsOn })).toEqual([]));
@@ -72,9 +78,9 @@ describe('runs-on', () => {
     [{ group: 'disks', labels: 'cuda' }, 'error', /is in the group "Big Iron"/],
     ['arc-linux-16', 'warning', /nearest name, "arc-linux-8"/],
     ['flux-arm64', 'warning', /nearest name, "flux-amd64"/],
-    ['mainframe', 'warning', /nearest name/],
-    [['self-hosted', 'windows'], 'warning', /nearest name/],
-    [{ group: 'elsewhere', labels: 'cuda' }, 'warning', /nearest name/],
+    ['mainframe', 'warning', /^add a pool/],
+    [['self-hosted', 'windows'], 'warning', /^add a pool/],
+    [{ group: 'elsewhere', labels: 'cuda' }, 'warning', /^add a pool/],
   ])('%j is served by no pool: %s', (runsOn, severity, fix) => {
     const code = severity === 'error' ? 'runs-on-mismatch' : 'runs-on-unknown';
     expect(check(POOLS, { 'runs-on': runsOn })).toMatchObject([

@@ -80,6 +80,10 @@ test("Renovate's pattern finds its images, with or without a digest", () => {
   expect(found(example('main.ts'))).toEqual(names.map((name) => [name, undefined]));
   const pinned = example('main.ts').replaceAll("'; // renovate", '@sha256:ab$&');
   expect(found(pinned)).toEqual(names.map((name) => [name, 'sha256:ab']));
+  expect(found("'mirror.example.com:5000/docker:28@sha256:ab'; // renovate")).toEqual([
+    ['mirror.example.com:5000/docker', 'sha256:ab'],
+  ]);
+  expect(found("'mirror.example.com:5000/docker'; // renovate")).toEqual([]);
 });
 
 describeWith(['cluster', 'shared'], "the example on a real control plane, with upstream's CRDs", () => {

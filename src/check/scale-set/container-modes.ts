@@ -117,7 +117,9 @@ function checkKubernetesMode({ values, reporter }: CheckedRelease): void {
       report(path.slice(1), ...problem),
     );
   }
-  const mayOwnVolume = spec.initContainers?.length || runner?.securityContext?.runAsUser === 0;
+  // A folder on the node is made for anyone to write to.
+  const isOnHost = /host-?path|local-path/.test(claim?.storageClassName ?? '');
+  const mayOwnVolume = isOnHost || spec.initContainers?.length || runner?.securityContext?.runAsUser === 0;
   if (spec.securityContext?.fsGroup === undefined && !mayOwnVolume) {
     reporter.warning('template.spec.securityContext.fsGroup', {
       code: 'work-volume-owner',

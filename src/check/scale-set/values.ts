@@ -2,7 +2,7 @@ import { checkContainerMode, renderedPod } from './container-modes';
 import { checkCreatedMetadata, checkNamespace, checkRunner, checkScaleSetSettings } from './spec';
 import { checkText, LABEL_VALUE, OBJECT_NAME } from '../../rules/formats';
 import { show } from '../../rules/problem';
-import { checkSupported, Use } from '../../rules/releases';
+import { checkPodSupported, checkSupported, Use } from '../../rules/releases';
 import { checkScaleSetNames } from '../../rules/scale-set-rules';
 import { isKubernetesMode } from '../../sources/charts/scale-set';
 import { tooLong, missingCredential, noEffect } from '../../sources/wordings';
@@ -18,7 +18,7 @@ import { CheckedRelease, NOT_RENDERED } from '../checked';
 import { checkInlineCredentials } from '../credentials';
 
 export function checkScaleSetValues(checked: CheckedRelease): void {
-  const { values, reporter } = checked;
+  const { values, version, reporter } = checked;
   checkScaleSetSettings(values, reporter);
   checkName(checked);
   checkCredentials(checked);
@@ -30,6 +30,14 @@ export function checkScaleSetValues(checked: CheckedRelease): void {
   if (!values.template?.spec) return;
   checkRunner({ restartPolicy: 'Never', ...renderedPod(checked) }, values.template.metadata, reporter);
   checkContainerMode(checked);
+  if (!version) return;
+  checkPodSupported(version, values.template, reporter.rules('template', 'no pod has it'));
+  const noVolume: Use = [
+    'containerMode.type',
+    values.containerMode?.type === 'kubernetes-novolume' || undefined,
+    'chartHasNoVolume',
+  ];
+  checkSupported(version, [noVolume], reporter.rules([], 'the chart gives the pool no container mode'));
 }
 
 function checkName({ values, release, reporter: ofValues }: CheckedRelease): void {
@@ -84,9 +92,8 @@ function checkControllerAccount({ values, release, reporter }: CheckedRelease): 
   const report = reporter.rules('controllerServiceAccount', 'the controller gets no rights');
   checkText(name || undefined, OBJECT_NAME, ['name'], report);
   checkNamespace(namespace, 'controllerServiceAccount.namespace', reporter);
-  const tool = release.isWrapped ? release.origin.value.kind : undefined;
-  if ((name && namespace) || tool === 'HelmRelease') return;
-  reporter[tool ? 'gap' : 'warning']('controllerServiceAccount', {
+  if ((name && namespace) || release.seesCluster) return;
+  reporter[release.seesCluster === false ? 'gap' : 'warning']('controllerServiceAccount', {
     code: 'controller-lookup',
     message: 'lacks a name or a namespace',
     consequence: `the chart looks the controller up in the cluster, so under Argo CD or helm template ${NOT_RENDERED}`,

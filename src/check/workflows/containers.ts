@@ -2,8 +2,8 @@ import * as k8s from '../../k8s';
 import { Wording } from '../../rules/finding';
 import { Path, show } from '../../rules/problem';
 import { Job } from '../../sources/workflows/jobs';
-import { allContainers, runnerOf, variableIn } from '../../upstream';
-import { HOOK_VARIABLE, requiresJobContainer } from '../../upstream/scale-set';
+import { allContainers, knownImageOf, runnerOf, variableIn } from '../../upstream';
+import { HOOK_TEMPLATE, HOOK_VARIABLE, requiresJobContainer } from '../../upstream/scale-set';
 import { Pool } from '../pools';
 
 export interface JobProblem {
@@ -17,15 +17,16 @@ const DAEMON = /dind|docker|podman/;
 /** Where a daemon's socket is, or the folder that holds it. */
 const SOCKET = /(docker|podman)(\.sock)?\/?$|^(\/var)?\/run\/?$/;
 
-/** The pools that may get a job, with those that cannot run containers and those that require one. */
-export type Candidates = Record<'pools' | 'unable' | 'demanding', Pool[]>;
+/** The pools that may get a job, with those that cannot run containers, that require one, and that have no Docker. */
+export type Candidates = Record<'pools' | 'unable' | 'demanding' | 'daemonless', Pool[]>;
 
 export function candidatesOf(pools: Pool[]): Candidates {
-  return { pools, unable: pools.filter((pool) => !runsContainers(pool)), demanding: pools.filter(requiresContainer) };
+  const unable = pools.filter((pool) => !hasHooks(pool) && !mayHaveDaemon(pool));
+  return { pools, unable, demanding: pools.filter(requiresContainer), daemonless: pools.filter(lacksDaemon) };
 }
 
 /** Checks a job's containers, or their lack. */
-export function checkContainers(job: Job, { pools, unable, demanding }: Candidates): JobProblem[] {
+export function checkContainers(job: Job, { pools, unable, demanding, daemonless }: Candidates): JobProblem[] {
   const isCertain = (failing: Pool[]): boolean =>
     failing.length === pools.length && !failing.some((pool) => pool.isPartial);
   const titleOf = ({ runsOn, name, origin }: Pool): string => `the pool ${show(runsOn?.value ?? name ?? origin.file)}`;
@@ -38,7 +39,16 @@ export function checkContainers(job: Job, { pools, unable, demanding }: Candidat
     const wording = { code: 'no-container-mode', message, consequence: failure(unable), fix } as const;
     return { path, wording, isCertain: isCertain(unable) && !isConditional };
   });
-  if (!job.lacksContainer || !demanding.length) return problems;
+  if (!job.lacksContainer || !demanding.length) {
+    const builderless = daemonless.filter((pool) => !hasVariable(pool, 'BUILDX_BUILDER', 'BUILDKIT_HOST'));
+    const isBuild = !!job.docker.build && builderless.length > 0;
+    const [use, failing] = isBuild ? [job.docker.build, builderless] : [job.docker.daemon, daemonless];
+    if (problems.length || !use || !failing.length) return problems;
+    const message = `needs a Docker daemon${isBuild ? ' or a builder' : ''}, which ${titleOf(failing[0])} lacks`;
+    const fix = `give the pool the container mode dind${isBuild ? ', or give the job a remote builder' : ''}`;
+    const wording = { code: 'no-container-mode', message, consequence: failure(failing), fix } as const;
+    return [{ path: use.path, wording, isCertain: isCertain(failing) && !use.isConditional }];
+  }
   const wording: Wording = {
     code: 'job-container-required',
     message: `leads to ${titleOf(demanding[0])}, which requires a job container`,
@@ -48,14 +58,34 @@ export function checkContainers(job: Job, { pools, unable, demanding }: Candidat
   return [...problems, { path: ['runs-on'], wording, isCertain: isCertain(demanding) }];
 }
 
-/** Pools get their containers in many ways beside a container mode, so any sign of one counts. */
-function runsContainers({ template, hasAddedHooks }: Pool): boolean {
+function hasVariable({ template }: Pool, ...names: string[]): boolean {
+  return names.some((name) => variableIn(runnerOf(template.spec), name));
+}
+
+function hasHooks(pool: Pool): boolean {
+  return pool.hasAddedHooks || hasVariable(pool, HOOK_VARIABLE);
+}
+
+/** Another image may start a daemon of its own, and so may a job pod's template or a hook that runs before the job. */
+function lacksDaemon(pool: Pool): boolean {
+  const { image, envFrom } = runnerOf(pool.template.spec) ?? {};
+  const isKnown = !image || ['github', 'legacy'].includes(knownImageOf(image)!);
+  return (
+    isKnown &&
+    !envFrom?.length &&
+    !mayHaveDaemon(pool) &&
+    !hasVariable(pool, HOOK_TEMPLATE, 'ACTIONS_RUNNER_HOOK_JOB_STARTED')
+  );
+}
+
+/** Pools get a daemon in many ways beside a container mode, so any sign of one counts. */
+function mayHaveDaemon(pool: Pool): boolean {
+  const { template } = pool;
   const runner = runnerOf(template.spec);
   const isDaemon = ({ name, image = '', securityContext }: k8s.Container): boolean =>
     !!securityContext?.privileged || DAEMON.test(`${name} ${image.split('/').at(-1)}`);
   return Boolean(
-    hasAddedHooks ||
-    [HOOK_VARIABLE, 'DOCKER_HOST', 'CONTAINER_HOST'].some((name) => variableIn(runner, name)) ||
+    hasVariable(pool, 'DOCKER_HOST', 'CONTAINER_HOST') ||
     runner?.volumeMounts?.some(({ mountPath }) => SOCKET.test(mountPath)) ||
     allContainers(template.spec).some(isDaemon) ||
     /sysbox/.test(template.spec?.runtimeClassName ?? ''),

@@ -4,8 +4,7 @@ import { getOrAdd } from '../../manifests/values';
 import { PlacedFinding, Wording } from '../../rules/finding';
 import { formatPath } from '../../rules/problem';
 import { Reporter } from '../../sources/findings';
-import { Source } from '../../sources/source';
-import { Job, jobsOf } from '../../sources/workflows/jobs';
+import { Job } from '../../sources/workflows/jobs';
 import { Pool } from '../pools';
 
 /** Where the jobs with one `runs-on` go. */
@@ -17,13 +16,11 @@ interface Route {
 }
 
 /** Checks that each job finds a pool, and that the pool can run it. */
-export function checkWorkflows(workflows: Source[], pools: Pool[], findings: PlacedFinding[]): void {
-  if (!pools.length) return;
+export function checkJobs(jobs: Job[], pools: Pool[], findings: PlacedFinding[]): void {
   const targets = pools.map(targetOf);
   const routes = new Map<string, Route>();
   const reported = new Set<string>();
 
-  const jobs = [...jobsOf(workflows)];
   // What a job gets wrong by itself is reported there, and not again at each call.
   for (const job of [...jobs.filter(({ caller }) => !caller), ...jobs.filter(({ caller }) => caller)]) {
     const key = JSON.stringify([job.labels, job.group]);

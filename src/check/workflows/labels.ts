@@ -13,7 +13,7 @@ export interface Target {
   readonly group: string;
 }
 
-const STANDARD_HOSTED = /^(ubuntu|windows|macos)-(latest|slim|\d+(\.\d+)?)(-(arm|intel|x?large|xl|vs\d+))?$/;
+const STANDARD_HOSTED = /^(ubuntu|windows|macos|xcode)-(latest|slim|\d+(\.\d+)?)(-vs\d+)?(-(arm|intel|x?large|xl))?$/;
 /** Larger runners get any name, most often one that starts like a standard one. */
 const LIKE_HOSTED = /^(ubuntu|windows|macos)-(latest|\d)/;
 
@@ -104,9 +104,18 @@ function meantBy(name: string, known: string[]): string | undefined {
   return isClose && !isSibling ? likely : undefined;
 }
 
+/** A name is near if it is a part of the other, or if three fifths of the longer one stay. */
 function nearestOf(name: string, known: string[]): string | undefined {
-  const distances = known.map((one) => editDistance(name.slice(0, 100).toLowerCase(), one.toLowerCase()));
-  return known[distances.indexOf(Math.min(...distances))];
+  const typed = name.slice(0, 100).toLowerCase();
+  const distances = known.map((one) => {
+    const other = one.toLowerCase();
+    const distance = editDistance(typed, other);
+    const isPart =
+      Math.min(typed.length, other.length) >= SHORTEST_SLIPPED && (typed.includes(other) || other.includes(typed));
+    return isPart || distance <= 0.4 * Math.max(typed.length, other.length) ? distance : Infinity;
+  });
+  const least = Math.min(...distances);
+  return least < Infinity ? known[distances.indexOf(least)] : undefined;
 }
 
 /** For labels that all exist, but on no one pool. */

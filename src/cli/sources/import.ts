@@ -2,8 +2,10 @@ import { formatFinding } from './findings';
 import { formatOnce } from './notes';
 import type { ClusterOptions } from '../../cluster/client/kubectl';
 import { importFiles, manifestsOf } from '../../import';
+import { literalVariablesIn } from '../../import/common/credentials';
 import { toYamlStream } from '../../manifests';
 import { makeOutputPrivate } from '../../manifests/private-files';
+import { show } from '../../rules/problem';
 import { chartNamed } from '../../sources/charts';
 
 export interface ImportFlags extends ClusterOptions {
@@ -34,6 +36,11 @@ export async function runImport(paths: string[], flags: ImportFlags): Promise<vo
   }
   const { printProgram } = await import('../../import/program/print.js');
   process.stdout.write(await printProgram(program));
+  const literals = new Set(program.declarations.flatMap(({ props }) => literalVariablesIn(props)));
+  if (literals.size) {
+    const names = [...literals].map((name) => show(name).slice(1, -1)).join(', ');
+    process.stderr.write(`The app holds the values of ${names}. See that none is a credential before you commit it.\n`);
+  }
   const variables = [...program.variables.values()];
   if (variables.length) process.stderr.write(`The app reads ${variables.join(', ')} from the environment.\n`);
 }

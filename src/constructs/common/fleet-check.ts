@@ -7,6 +7,7 @@ import { BUILT_IN, CLUSTER_ISSUER, CRD, DEPLOYMENT, ISSUER, RUNNER_KINDS, SECRET
 import { identityOf, KubeObject } from '../../fleet/objects';
 import { SECRET_MAKERS } from '../../fleet/secret-makers';
 import { getOrAdd, groupBy } from '../../manifests/values';
+import { ADMISSION_KINDS } from '../../rules/fleet/admission';
 import { checkManifests } from '../../rules/fleet/manifests';
 
 /** The objects in whose construct's name a finding is reported. */
@@ -14,7 +15,8 @@ const REPORTING = new Set([...RUNNER_KINDS, DEPLOYMENT].map(({ kind }) => kind))
 const JUDGED = new Set(
   [...BUILT_IN, ...RUNNER_KINDS, ...SECRET_MAKERS, ISSUER, CLUSTER_ISSUER]
     .filter((kind) => kind !== CRD && kind !== SECRET)
-    .map(({ kind }) => kind),
+    .map(({ kind }) => kind)
+    .concat(ADMISSION_KINDS),
 );
 
 /** By app, the errors of each object, and the objects that have given theirs. */

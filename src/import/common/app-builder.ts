@@ -14,7 +14,7 @@ export class AppBuilder {
   private readonly ids = new Set<string>();
 
   public declare(...[maker, id, props, origin, comment]: Arguments): Declaration {
-    const declaration = new Declaration(maker, this.freeId(id), withoutCredentials(props), comment);
+    const declaration = new Declaration(maker, this.freeId(id), withoutCredentials(props, origin.secrets), comment);
     this.ids.add(declaration.id);
     this.origins.set(declaration, origin);
     return declaration;
@@ -23,6 +23,15 @@ export class AppBuilder {
   /** Declares a construct whose id is the name of its object, and sets `name` only where the id would not give it. */
   public declareNamed(...[maker, name, props, origin, comment]: Arguments): Declaration {
     const { controller, ...rest } = props;
+    if ([...origin.secrets].some((secret) => nameFromId(secret, SHORTEST_NAME_LIMIT) === name || secret === name)) {
+      const fix = 'set the name outside the Secret';
+      origin.error([], {
+        code: 'exposed-credentials',
+        message: 'the name comes from a Secret',
+        consequence: 'it cannot be written into an app',
+        fix,
+      });
+    }
     const derived = nameFromId(this.freeId(name), SHORTEST_NAME_LIMIT);
     return this.declare(maker, name, { controller, name: unless(name, derived), ...rest }, origin, comment);
   }

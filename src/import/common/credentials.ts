@@ -8,11 +8,34 @@ const FREE_KEYS = /(env|annotations|labels|volumeAttributes|options)$/i;
 /** How many earlier arguments can make a credential of a later one, as in `login -u me -p`. */
 const ARGUMENTS_SEEN = 8;
 
-/** Props with each credential that sits in a variable, an argument or other free text read from the environment. */
-export function withoutCredentials(props: Record<string, unknown>): Record<string, unknown> {
+/** These take one of a few words, which say nothing of a Secret, and no other text passes their types. */
+const CHOICES = /^(imagePullPolicy|arch|os|logLevel|logFormat|updateStrategy)$/;
+
+/** A shorter text is a part of others by chance. */
+const SHORTEST_PART = 3;
+
+/** Whether a prop is one of a Secret's values, or was cut from one or joined from them. */
+export function isFrom(secrets: ReadonlySet<string>, text: string): boolean {
+  const holds = (whole: string, part: string): boolean => part.length >= SHORTEST_PART && whole.includes(part);
+  return secrets.has(text) || [...secrets].some((secret) => holds(secret, text) || holds(text, secret));
+}
+
+/**
+ * Props that read from the environment each value that came from a Secret, and each credential that sits in a variable,
+ * an argument or other free text.
+ */
+export function withoutCredentials(
+  props: Record<string, unknown>,
+  secrets: ReadonlySet<string>,
+): Record<string, unknown> {
   function visit(value: unknown, name: string, isFreeName: boolean): unknown {
+    if (typeof value === 'number' && secrets.has(String(value))) {
+      return new Credential(name, String(value), String(value), true);
+    }
     if (typeof value === 'string') {
-      const isSecret = (isFreeName && isNamedCredential(name, value)) || holdsCredential(value);
+      const isKey = !isFreeName && (CHOICES.test(name) || (name === 'name' && !secrets.has(value)));
+      const isSecret =
+        (!isKey && isFrom(secrets, value)) || (isFreeName && isNamedCredential(name, value)) || holdsCredential(value);
       return isSecret ? new Credential(name, value, value) : value;
     }
     if (value instanceof Call) return new Call(value.method, ...value.args.map((part) => visit(part, name, false)));
@@ -41,4 +64,14 @@ export function withoutCredentials(props: Record<string, unknown>): Record<strin
   }
 
   return visit(props, '', false) as Record<string, unknown>;
+}
+
+/** The names of the variables whose values stand in the props as text. */
+export function literalVariablesIn(value: unknown): string[] {
+  if (typeof value !== 'object' || value instanceof Credential || value instanceof Declaration) return [];
+  return Object.entries(value ?? {}).flatMap(([key, field]) => {
+    if (key !== 'env' || typeof field !== 'object') return literalVariablesIn(field);
+    const pairs = Array.isArray(field) ? field.map((one) => [one.name, one.value]) : Object.entries(field ?? {});
+    return pairs.flatMap(([name, text]) => (text && typeof text === 'string' && typeof name === 'string' ? name : []));
+  });
 }

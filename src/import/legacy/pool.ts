@@ -121,6 +121,10 @@ export function legacyMode({ config, pod }: LegacyParts): {
 /** A controller for pools whose own is not among the inputs. */
 export function referToLegacyController(app: AppBuilder, pool: CheckedObject, hasWebhookServer: boolean): Declaration {
   const attributes = { namespace: DEFAULT_NAMESPACE, hasWebhookServer: hasWebhookServer || undefined };
+  if (hasWebhookServer) {
+    const consequence = 'the app assumes that it has a webhook server';
+    pool.reporter.note([], "the pool's controller is not among these files", consequence, 'see that it has one');
+  }
   const comment =
     'The controller is installed elsewhere. For GitHub Enterprise Server, set serverUrl here and in each scope.';
   return app.share('LegacyController.fromAttributes', 'controller', attributes, pool.reporter, comment);

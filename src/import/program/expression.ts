@@ -25,6 +25,7 @@ export class Credential {
     value: string | undefined,
     /** With this, the program is tried out. The default passes for a token, an id, a key and a CA bundle. */
     public readonly standIn = '1234',
+    public readonly isNumber = false,
   ) {
     this.#value = value;
   }

@@ -49,7 +49,10 @@ export function printProgram({ declarations, variables }: Program): Promise<stri
     const words = argumentLists.get(value);
     if (words) return `[${words.map((word) => (constants.has(word) ? spreadOf(word) : codeOf(word)))}]`;
     if (value instanceof Declaration) return names.get(value)!;
-    if (value instanceof Credential) return `process.env.${variables.get(value)} ?? unset('${variables.get(value)}')`;
+    if (value instanceof Credential) {
+      const text = `process.env.${variables.get(value)} ?? unset('${variables.get(value)}')`;
+      return value.isNumber ? `Number(${text})` : text;
+    }
     if (value instanceof Call) return `${value.method}(${value.args.map(codeOf)})`;
     if (typeof value === 'string') return literal(value);
     if (Array.isArray(value)) return `[${value.map(codeOf)}]`;

@@ -23,17 +23,17 @@ export interface Synthesis {
 export function synthesize(
   { declarations }: Program,
   valueOf: (credential: Credential) => string,
-  { isTrial = false } = {},
+  { isTrial = false, isQuiet = isTrial }: { isTrial?: boolean; isQuiet?: boolean } = {},
 ): Synthesis {
   const app = new App();
-  app.node.setContext(QUIET, isTrial);
+  app.node.setContext(QUIET, isQuiet);
   const chart = new Chart(app, CHART_ID);
   const made = new Map<Declaration, Construct>();
   const refusals: Synthesis['refusals'] = new Map();
   let isOrphan = false;
 
   function evaluate(value: unknown): unknown {
-    if (value instanceof Credential) return valueOf(value);
+    if (value instanceof Credential) return value.isNumber ? Number(valueOf(value)) : valueOf(value);
     if (value instanceof Call) return invoke(value.method, value.args.map(evaluate));
     if (value instanceof Declaration) {
       isOrphan ||= !made.has(value);

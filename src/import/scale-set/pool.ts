@@ -2,6 +2,7 @@ import { listenerMetricsOf, listenerTemplateOf } from './listener';
 import { runnerProps } from './runner-pod';
 import { RESERVED_LABEL } from '../../check/scale-set/values';
 import { nameFromId } from '../../constructs/common/names';
+import { helmNames } from '../../constructs/scale-set/pool/names';
 import { LABEL_VALUE, OBJECT_NAME } from '../../rules/formats';
 import { parseGitHubUrl } from '../../rules/github';
 import { show } from '../../rules/problem';
@@ -35,6 +36,8 @@ export interface Installation {
   readonly name?: string;
   /** What to call a pool that nothing names. */
   readonly suggestedName?: string;
+  /** The ServiceAccounts that bindings among the files name. One of the chart's shows that the pool is installed. */
+  readonly boundAccounts?: ReadonlySet<string>;
   readonly namespace?: string;
   readonly version?: string;
   /** Whether the files only suggest that version. */
@@ -51,8 +54,13 @@ export function declareScaleSet(
   const given = settings.take('runnerScaleSetName');
   const runsOn = given ?? at.name ?? at.release ?? at.suggestedName ?? USUAL.release;
   const asInChart = runsOn.replaceAll('_', '-');
+  const { runnerAccount, otherAccount } = helmNames(asInChart, runsOn, 'none');
+  const isBound = [runnerAccount, otherAccount!].some((account) => at.boundAccounts?.has(account));
   const isInstalled =
-    !!at.release && asInChart.length <= LONGEST_NAME && OBJECT_NAME.test(asInChart) && LABEL_VALUE.test(runsOn);
+    (!!at.release || isBound) &&
+    asInChart.length <= LONGEST_NAME &&
+    OBJECT_NAME.test(asInChart) &&
+    LABEL_VALUE.test(runsOn);
   const name = at.name ?? (isInstalled ? asInChart : nameFromId(runsOn, SHORTEST_NAME_LIMIT));
   if (!at.release && !at.name && !given) {
     const message = `is not set, so the app calls the pool ${show(runsOn)}`;

@@ -1,3 +1,4 @@
+import { checkJobPodScheduling, checkLimits } from './admission';
 import { checkFleet } from './index';
 import { Fleet } from '../../fleet/fleet';
 import { DEPLOYMENT, SECRET } from '../../fleet/kinds';
@@ -13,7 +14,9 @@ export function checkManifests(objects: readonly KubeObject[]): Finding[] {
     (object) => !isA(object, SECRET) && (object.metadata.namespace || !isA(object, DEPLOYMENT)),
   );
   try {
-    return checkFleet(new Fleet(known), () => '').map(({ commands: _unused, ...finding }) => finding);
+    const fleet = new Fleet(known);
+    const findings = [...checkFleet(fleet, () => ''), ...checkLimits(fleet), ...checkJobPodScheduling(fleet)];
+    return findings.map(({ commands: _unused, ...finding }) => finding);
   } catch (error) {
     // An object of the user's own has a field of the wrong type, which is the API server's to report.
     if (error instanceof TypeError) return [];

@@ -145,6 +145,8 @@ export function checkAutoscalerTarget(
   }
 }
 
+export const SYSTEM_LABEL = /^(linux|windows)$/i;
+
 /** Checks a pool, given an autoscaler that targets it. Paths are in the pool. */
 export function checkAutoscaledPool(
   pool: LegacyPool,
@@ -157,7 +159,7 @@ export function checkAutoscaledPool(
     const message = `(${pool.spec.replicas}) is also set by the autoscaler ${show(metadata.name)}`;
     report(['spec', 'replicas'], 'fixed-replicas', message, 'remove it', 'each apply resizes the pool');
   }
-  if (matchesJobLabels(spec) && !config.labels?.some((label) => /^(linux|windows)$/i.test(label))) {
+  if (matchesJobLabels(spec) && !config.labels?.some((label) => SYSTEM_LABEL.test(label))) {
     const message = 'lacks the operating system, so a job that asks for "linux" never adds a runner';
     warn([...path, 'labels'], 'os-label', message, 'list it and the architecture, such as linux and x64');
   }

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { isReadOnly, mountOver, Placed, realPath, Reports, reportsWith, settingOf } from './containers';
 import * as k8s from '../../k8s';
-import { DOCKER_STORAGE, socketsOf, variableIn } from '../../upstream';
-import { Report, show } from '../problem';
+import { DOCKER_SOCKET, DOCKER_STORAGE, RUNNER_HOME, socketsOf, variableIn } from '../../upstream';
+import { passes, Report, show } from '../problem';
 
 const NO_DOCKER = 'Docker never answers';
 const UNIX = 'unix://';
@@ -25,7 +25,14 @@ export function checkDockerStarts(runner: Placed | undefined, containers: Placed
       const fix = 'mount a volume that can be written';
       reportIf(isStock && image === 'dind')(storage.path, 'blocking-mount', "makes Docker's storage read-only", fix);
     }
-    if (runner && runner !== daemon && daemons.length === 1) checkSocketShared(runner, daemon, reportIf(isStock));
+    if (runner && runner !== daemon && daemons.length === 1) {
+      const isShared = passes(reportIf(isStock), (report) => checkSocketShared(runner, daemon, report));
+      if (isShared) checkUsualSocket(daemon, reports.warn);
+    }
+    checkOwnNetwork(daemon, reports.warn);
+  }
+  if (runner && (daemons.length || variableIn(runner.container, 'DOCKER_HOST'))) {
+    checkDockerConfig(runner, reports.warn);
   }
   if (runner && daemons.length === 1) checkBothSized(runner, daemons[0], reports.warn);
 }
@@ -75,6 +82,45 @@ function checkSocketShared(runner: Placed, daemon: Placed, report: Report): void
   if (place && served.some((file) => file && placeInVolume(daemon, file) === place)) return;
   const message = `has DOCKER_HOST ${show(host)}, where no volume shows it a socket of ${show(daemon.container.name)}`;
   report(runner.path, 'docker-socket', message, "make DOCKER_HOST, the daemon's --host and their mounts agree");
+}
+
+/** The runner mounts the usual socket into each job's container, and the daemon looks that path up in its own files. */
+function checkUsualSocket({ container, path }: Placed, warn: Report): void {
+  const sockets = socketsOf(container);
+  if (
+    !sockets ||
+    container.image!.includes('rootless') ||
+    sockets.some((one) => fileOf(one) === fileOf(DOCKER_SOCKET))
+  ) {
+    return;
+  }
+  const consequence = "docker commands in a job's container find no daemon";
+  warn([...path, 'args'], 'docker-socket', `lack ${DOCKER_SOCKET}`, `add --host=${DOCKER_SOCKET}`, consequence);
+}
+
+function checkOwnNetwork({ container: { args = [] }, pod }: Placed, warn: Report): void {
+  if (!pod.hostNetwork || args.includes('--bridge=none')) return;
+  const consequence = 'the daemons on one node fight over its docker0 bridge and iptables rules';
+  warn(
+    ['hostNetwork'],
+    'docker-host-network',
+    "(true) puts the Docker daemon on the node's network",
+    'remove it',
+    consequence,
+  );
+}
+
+/** A mount of the file alone leaves its folder to root. */
+function checkDockerConfig(runner: Placed, warn: Report): void {
+  if (['DOCKER_CONFIG', 'BUILDX_CONFIG'].some((name) => variableIn(runner.container, name))) return;
+  const folder = `${RUNNER_HOME}/.docker`;
+  const mount = mountOver(runner, `${folder}/config.json`);
+  if (!mount || !mount.folder.startsWith(folder) || !isReadOnly(mount)) return;
+  const over = mountOver(runner, folder);
+  const canBuild = over && !isReadOnly(over);
+  const consequence = `docker login cannot save${canBuild ? '' : ', and docker build cannot make its buildx folder'}`;
+  const fix = 'mount it elsewhere, and copy it there before the job';
+  warn(mount.path, 'blocking-mount', `keeps Docker from writing to ${folder}`, fix, consequence);
 }
 
 function placeInVolume(placed: Placed, file: string): string | undefined {

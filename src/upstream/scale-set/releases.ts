@@ -38,6 +38,8 @@ const FEATURES = {
   listenerConfig: { since: '0.15.0' },
 
   // Behaviour.
+  /** The chart has the container mode `kubernetes-novolume`. */
+  chartHasNoVolume: { since: '0.13.0' },
   /** A listener that is to serve metrics crashes unless its pool lists them. */
   needsMetricsListed: { since: '0.11.0', until: '0.12.0' },
   /** It keeps pools of the other patch releases of its minor one. */
@@ -70,6 +72,12 @@ export function isWithin(version: string, { since, until }: Span): boolean {
 /** A release that is newer than any we know is taken to be like the newest. */
 export function has(version: string, feature: Feature): boolean {
   return isWithin(version, spanOf(feature));
+}
+
+/** The minor release of Kubernetes whose pods a release knows, where that is older than this library's. */
+export function podMinorOf(version: string): number | undefined {
+  if (isWithin(version, { until: '0.11.0' })) return 28;
+  return isWithin(version, { until: '0.13.0' }) ? 32 : undefined;
 }
 
 export function isNewerThanKnown(version: string): boolean {

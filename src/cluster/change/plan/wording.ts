@@ -84,6 +84,7 @@ export class Wording {
     if (value === undefined) return '(none)';
     const words = [value].flat();
     if (words.some((word) => typeof word === 'object')) return undefined;
+    if (words.some((word) => isScript(name, String(word)))) return undefined;
     const text = words.join(' ');
     if (!PROPS.has(name) && isNamedCredential(name, text)) return undefined;
     if (typeof value !== 'number' && this.secrets.has(text)) return undefined;
@@ -99,6 +100,11 @@ export class Wording {
   private withoutSecrets(text: string): string {
     return this.embeddable.reduce((rest, secret) => rest.replaceAll(secret, HIDDEN), text);
   }
+}
+
+/** A script can hold a credential in any form. The library keeps a pod's files, such as hooks, in annotations of its own. */
+function isScript(name: string, text: string): boolean {
+  return /\s/.test(text) && (/^(command|args)$|^cdk8s-actions-runners\//.test(name) || /[\n|;&]/.test(text));
 }
 
 function wordsOnlyIn(text: string, other: string): string {

@@ -16,7 +16,7 @@ import {
   QUALIFIED_NAME,
 } from '../../../rules/formats';
 import { Report, show, within } from '../../../rules/problem';
-import { checkSupported, Use } from '../../../rules/releases';
+import { checkPodSupported, checkSupported, Use } from '../../../rules/releases';
 import { checkNotReserved } from '../../../rules/reserved-labels';
 import { checkRunnerLimits, checkScaleSetNames } from '../../../rules/scale-set-rules';
 import { APP_KEY, CLIENT_ID, named } from '../../../upstream';
@@ -79,6 +79,7 @@ export function checkPool(construct: Construct, pool: Pool, report: Report): voi
     [`objectMetadata.${metadata[0]}`, metadata[0], 'childMetadata'],
   ];
   checkSupported(pool.controller.version, uses, report);
+  checkPodSupported(pool.controller.version, pool.template, within(report, 'template'));
 }
 
 function checkName({ names: { pool: name }, mode, helmNames }: Pool, report: Report): void {

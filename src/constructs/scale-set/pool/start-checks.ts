@@ -4,7 +4,7 @@ import { hasJobPods } from './names';
 import { givenRunner, Pool, RUNNER } from './pool';
 import * as k8s from '../../../k8s';
 import { formatProblem, problemsOf, Report, within } from '../../../rules/problem';
-import { checkAppScope, checkHookRights } from '../../../rules/start';
+import { checkAppScope, checkHookRights, checkServerLabels } from '../../../rules/start';
 import { RUNNER_SCRIPT } from '../../../upstream/scale-set';
 import { checkDrain } from '../../common/drain';
 import { checkTemplateStarts, isApp, validateOrWarn } from '../../common/start-checks';
@@ -19,6 +19,7 @@ export function validateStart(construct: Construct, pool: Pool, template: k8s.Po
     checkTemplateStarts(unscripted, pool.maxRunners, reports);
     checkDrain(pool, pool.template, pool.isWindows, reports);
     if (isApp(pool.auth)) checkAppScope(pool.github._target, within(reports.warn, 'auth'));
+    if (pool.runnerLabels?.length) checkServerLabels(pool.github._target, within(reports.warn, 'runnerLabels'));
     if (pool.mode === 'kubernetes' && !choosesNodes(template.spec!)) checkGpuNodes(pool, reports.refuse, reports.warn);
   });
 
