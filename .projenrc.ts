@@ -92,6 +92,7 @@ const project = new cdk8s.ConstructLibraryCdk8s({
       collectCoverage: false,
       roots: ['<rootDir>/test'],
       globalSetup: '<rootDir>/test/support/global-setup.ts',
+      setupFiles: ['<rootDir>/test/support/quiet.ts'],
       testTimeout: 180_000,
       maxWorkers: 2,
     },
@@ -108,6 +109,7 @@ project.addDevDeps(
   'prettier@^3.10.3',
   'ts-node@^10.9.2',
 );
+project.jest?.addReporter(new javascript.JestReporter('<rootDir>/test/support/skipped-reporter.js'));
 configurePackage(project);
 configureTasks(project);
 configureLint(project);

@@ -126,7 +126,7 @@ async function main([count = '3', ...wanted]: string[]): Promise<void> {
     throw new Error(`give a number of rounds, and then words from: ${Object.keys(JOBS).join('; ')}`);
   }
   const unset = BUILDKIT_VARIABLES.filter((name) => !process.env[name]);
-  if (unset.length) throw new Error(`set ${unset.join(' and ')}, as docs/real-node.md describes`);
+  if (unset.length) throw new Error(`set ${unset.join(' and ')}, as CONTRIBUTING.md describes`);
   publishImages(hub);
   console.log(`Medians of ${count}. "faster" is against the chart's pod.`);
   for (const title of titles) {

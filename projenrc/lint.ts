@@ -3,7 +3,7 @@ import { cdk8s } from 'projen';
 const ABOVE_COMMON = ['constructs/scale-set', 'constructs/legacy', 'constructs/garo', 'constructs/caches'];
 const BELOW_CONSTRUCTS = ['k8s', 'apis', 'crd-gen', 'crds', 'manifests', 'upstream', 'fleet', 'rules'];
 
-/** Each folder of `src` with the folders that it may import; docs/architecture.md gives the reasons. */
+/** Each folder of `src` with the folders that it may import; CONTRIBUTING.md gives the reasons. */
 const MAY_IMPORT: Record<string, string[]> = {
   bundled: [],
   k8s: [],

@@ -84,7 +84,8 @@ export function configureTasks(project: cdk8s.ConstructLibraryCdk8s): void {
     steps: [
       { exec: 'tsx build-tools/generate.ts' },
       { exec: 'tsx build-tools/crd-reference.ts' },
-      { exec: 'tsx build-tools/check-reference.ts' },
+      { exec: 'tsx build-tools/chart-schemas.ts' },
+      { exec: 'tsx build-tools/manual-reference.ts' },
     ],
   });
   project.addTask('generate:k8s', {

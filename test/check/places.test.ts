@@ -29,7 +29,7 @@ test.each<[Content, RegExp]>([
   [withPod({ annotations: { a: 'b' } }), /to template\.metadata\.annotations$/],
   [withPod({ image: 'a' }), /to template\.spec\.containers\[]\.image$/],
   [{ ...POOL, listenerTemplate: { nodeSelector: { a: 'b' } } }, /to listenerTemplate\.spec\.nodeSelector$/],
-  [deployment({}, { labels: ['gpu'] }), /to spec\.template\.spec\.labels$/],
+  [deployment({}, { labels: ['gpu'] }), /^merge it into spec\.template\.spec\.labels,/],
   [{ ...POOL, template: { resources: { limits: { cpu: '1' } } } }, /to template\.spec\.containers\[]\.resources$/],
   [{ ...POOL, labels: ['gpu'] }, /in scaleSetLabels$/],
   // Or none.

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { toYamlStream } from '../../src/manifests';
 import {
+  autoscaler,
   checkFiles,
   Content,
   deployment,
@@ -10,6 +11,7 @@ import {
   POOL,
   RUNNER,
   useFiles,
+  WEBHOOK,
 } from '../import/support';
 
 const { write } = useFiles();
@@ -206,4 +208,24 @@ test("the library's own output has the pools that were declared", () => {
     'leads to the pool "Mode kubernetes", which requires a job container',
     'needs Docker or a container mode, which the pool "Mode none" lacks',
   ]);
+});
+
+test.each([
+  [[{ run: 'docker build .' }], ['warning no-container-mode']],
+  [[{ uses: 'docker/build-push-action@v6' }], ['error no-container-mode']],
+  [[{ uses: 'docker/setup-buildx-action@v3', with: { driver: 'remote' } }, { run: 'docker buildx build .' }], []],
+  [[{ run: 'echo docker build' }], []],
+])('the steps %j, on a pool without Docker', (steps, expected) => {
+  expect(brief([values('plain')], { 'runs-on': 'plain', steps })).toEqual(expected);
+});
+
+test.each([
+  [['self-hosted', 'linux', 'big'], true],
+  [['self-hosted', 'big'], false],
+])('whether an autoscaled pool must list its system for runs-on %j', (labels, expected) => {
+  const { folder } = write({
+    'pool.yaml': [deployment({ labels: ['big'] }), autoscaler(WEBHOOK)],
+    '.github/workflows/ci.yml': { on: 'push', jobs: { build: { 'runs-on': labels } } },
+  });
+  expect(checkFiles([folder], {}).findings.some(({ code }) => code === 'os-label')).toBe(expected);
 });

@@ -3,7 +3,7 @@ import { crdsOf } from '../../src/crds';
 import { crdDifferences, upstreamCrds } from '../support/crd-parity';
 import { describeWith } from '../support/needs';
 
-/** None changes what the API server accepts or stores; docs/crds.md gives the reasons. */
+/** Both are the API server's defaults. It drops the first, which GitOps tools would show as drift. */
 const DELIBERATE = [
   /^crd preserveUnknownFields: false -> absent$/,
   /\.(resizePolicy|matchLabelKeys) x-kubernetes-list-type: "atomic" -> absent$/,

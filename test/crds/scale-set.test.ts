@@ -2,7 +2,7 @@ import { crdsOf } from '../../src/crds';
 import { crdDifferences, upstreamCrds } from '../support/crd-parity';
 import { describeWith } from '../support/needs';
 
-/** docs/crds.md gives the reason. */
+/** A Pod keys its claims by name, so ours refuses a repeated name when the pool is applied, not when a runner is due. */
 const DELIBERATE = /\.resources\.claims x-kubernetes-list-(type|map-keys): absent -> /;
 
 describeWith(['shared'], "the scale-set CRDs against upstream's", () => {

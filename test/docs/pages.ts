@@ -9,8 +9,11 @@ const names = [
     .map((name) => `docs/${name}`),
 ];
 
-/** The README and the hand-written pages of the manual. */
-export const PAGES = names.map((name) => ({ name, text: readFileSync(join(ROOT, name), 'utf8') }));
+const pageOf = (name: string) => ({ name, text: readFileSync(join(ROOT, name), 'utf8') });
+
+/** The README and the pages of the manual. */
+export const PAGES = names.map(pageOf);
+export const PROJECT_PAGES = ['CHANGELOG.md', 'CONTRIBUTING.md', 'SECURITY.md'].map(pageOf);
 
 export function samplesIn(language: string) {
   return PAGES.flatMap(({ name, text }) =>

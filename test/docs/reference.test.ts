@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { PAGES } from './pages';
+import { PAGES, PROJECT_PAGES } from './pages';
 import { ROOT } from '../support/paths';
 
 const anchorsOf = (text) =>
@@ -12,7 +12,7 @@ const anchorsOf = (text) =>
   );
 
 test('every link leads to a file and a heading', () => {
-  const broken = PAGES.flatMap(({ name, text }) =>
+  const broken = [...PAGES, ...PROJECT_PAGES].flatMap(({ name, text }) =>
     [...text.matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)].flatMap(([link, target, anchor]) => {
       const file = join(ROOT, target ? join(dirname(name), target) : name);
       const works = existsSync(file) && (!anchor || anchorsOf(readFileSync(file, 'utf8')).includes(anchor));

@@ -1,4 +1,5 @@
-import { deployment, execute, POOL, RUNNER, useFiles, withPod } from './support';
+import { deployment, execute, fluxChart, helmRelease, POOL, RUNNER, useFiles, withPod } from './support';
+import { actionsRunners } from '../support/cli';
 
 const { run, check } = useFiles();
 const RELEASE = { release: 'linux', namespace: 'ci' };
@@ -64,4 +65,28 @@ test.each([
   const findings = [...check(input), ...run([input], RELEASE).findings];
   expect(findings).not.toEqual([]);
   expect(JSON.stringify(findings)).not.toContain('424242');
+});
+
+test('the command lists the variables that stay literal', () => {
+  const input = JSON.stringify(withPod({ containers: [{ ...RUNNER, env }] }));
+  const { stderr } = actionsRunners(['import', '-', '--release', 'linux', '--namespace', 'ci'], { input });
+  expect(stderr).toContain('The app holds the values of REGION. ');
+});
+
+test.each([
+  ['runnerGroup', 'hunter2', { runnerGroup: 'hunter2' }],
+  ['maxRunners', '424242', { maxRunners: 424242 }],
+])("what a Secret gives to %s through Flux's targetPath is not in the source", async (targetPath, value, spec) => {
+  const secret = {
+    apiVersion: 'v1',
+    kind: 'Secret',
+    metadata: { name: 'more', namespace: 'ci' },
+    stringData: { value },
+  };
+  const valuesFrom = [{ kind: 'Secret', name: 'more', valuesKey: 'value', targetPath }];
+  const result = run([[secret, helmRelease({ ...fluxChart('gha-runner-scale-set'), values: POOL, valuesFrom })]]);
+  const source = await result.source;
+  expect(source + JSON.stringify(result.findings)).not.toContain(value);
+  const variables = Object.fromEntries([...result.program!.variables].map(([one, name]) => [name, one.reveal()]));
+  expect(execute(source, variables).find(({ kind }) => kind === 'AutoscalingRunnerSet')).toMatchObject({ spec });
 });

@@ -80,3 +80,17 @@ test.each([
   expect(result.one('RunnerDeployment').spec.template.spec.labels).toEqual(labels);
   expect(result.findings.some(({ consequence }) => consequence.includes('x64 is assumed'))).toBe(isGuess);
 });
+
+test('a binding that the pool would leave behind gets a warning', () => {
+  const binding = {
+    apiVersion: 'rbac.authorization.k8s.io/v1',
+    kind: 'ClusterRoleBinding',
+    metadata: { name: 'deployers' },
+    roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name: 'edit' },
+    subjects: [{ kind: 'ServiceAccount', name: 'default', namespace: 'ci' }],
+  };
+  const lost = (runner) =>
+    run([[deployment(runner), binding]]).findings.filter(({ path }) => path.includes('subjects'));
+  expect(lost({})).toMatchObject([{ severity: 'warning', code: 'not-imported' }]);
+  expect(lost({ serviceAccountName: 'default' })).toEqual([]);
+});

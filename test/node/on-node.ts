@@ -1,5 +1,5 @@
 // Runs a command in the network of a real node: the one that REAL_NODE names, or else a new one. Without a command,
-// it keeps a node up. See docs/real-node.md.
+// it keeps a node up. See CONTRIBUTING.md.
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';

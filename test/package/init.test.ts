@@ -28,8 +28,12 @@ test('a Pulumi project gets this package from a tarball of its own, and keeps wh
 
   const entries = new Map<string, string>();
   list({ file: join(folder, TARBALL), sync: true, onReadEntry: ({ path, type }) => entries.set(path, type) });
-  expect(new Set(entries.values())).toEqual(new Set(['File', 'Directory']));
-  const wanted = ['lib/pulumi/index.js', ...bundledDependencies.map((name) => `node_modules/${name}/package.json`)];
+  expect(new Set(entries.values())).toEqual(new Set(['File']));
+  const wanted = [
+    'lib/pulumi/index.js',
+    'bundled/LICENSES.txt',
+    ...bundledDependencies.map((name) => `node_modules/${name}/package.json`),
+  ];
   expect(wanted.filter((path) => !entries.has(`package/${path}`))).toEqual([]);
   const unwanted = /^package\/(src|test|node_modules\/(jest|cdk8s)|examples\/[^/]+\/dist)\//;
   expect([...entries.keys()].filter((path) => unwanted.test(path))).toEqual([]);

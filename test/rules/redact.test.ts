@@ -20,6 +20,8 @@ const CARRIERS = [
   (secret) => `curl -H "Authorization: token ${secret}"`,
   (secret) => `curl -u me:${secret} https://example.com`,
   (secret) => `docker login -u me -p ${secret}`,
+  (secret) => `echo ${secret} | docker login -u me --password-stdin`,
+  (secret) => `printf '%s' "${secret}" | helm registry login ghcr.io`,
   (secret) => `db:\n  password: ${secret}\n`,
 ];
 
@@ -59,3 +61,8 @@ test('a name marks a credential, unless it describes one', () => {
   const ordinary = ['TOKEN_URL', 'CACHE_KEY', 'GIT_AUTHOR_NAME', 'SSH_AUTH_SOCK', 'TOKENIZERS_PARALLELISM', 'PATH'];
   expect([...secret, ...ordinary].filter((name) => isNamedCredential(name, 'abc'))).toEqual(secret);
 });
+
+test.each([
+  ...['SSHPASS', 'NEXUS_PSW', 'VAULT_SECRET_ID', 'DB_PASS', 'keystorePass'].map((name) => [name, true] as const),
+  ...['PROXY_BYPASS', 'COMPASS', 'VAULT_ROLE_ID'].map((name) => [name, false] as const),
+])('whether %s names a credential', (name, expected) => expect(isNamedCredential(name, 'hunter2')).toBe(expected));

@@ -9,16 +9,18 @@ const WHY_MISSING = {
 };
 
 /**
- * `describe` for tests that need a control plane, promtool or ../shared. Without them the block is reported as skipped, with
- * the reason, or fails when FAIL_ON_SKIP is set. The body then does not run, so it may read ../shared freely.
+ * `describe` for tests that need a control plane, promtool or ../shared. Without them the block is skipped, with the
+ * reason, and its body does not run. With FAIL_ON_SKIP it fails instead, except for ../shared, which a clone lacks.
  */
 export function describeWith(needs: (keyof typeof WHY_MISSING)[], title: string, body: () => void) {
-  const reason = needs.map((need) => WHY_MISSING[need]()).find(Boolean);
+  const reasonAmong = (some: typeof needs) => some.map((need) => WHY_MISSING[need]()).find(Boolean);
+  const reason = process.env.ONLY_UNIT_TESTS ? 'not a unit test' : reasonAmong(needs);
+  const failure = !process.env.ONLY_UNIT_TESTS && reasonAmong(needs.filter((need) => need !== 'shared'));
   if (!reason) {
     describe(title, body);
-  } else if (process.env.FAIL_ON_SKIP) {
-    test(title, () => Promise.reject(new Error(`cannot run: ${reason}`)));
+  } else if (process.env.FAIL_ON_SKIP && failure) {
+    test(title, () => Promise.reject(new Error(`cannot run: ${failure}`)));
   } else {
-    test.skip(`${title} (${reason})`, () => undefined);
+    test.skip(`${title} (skipped: ${reason})`, () => undefined);
   }
 }

@@ -6,6 +6,7 @@ import { CANARY, POOL_FAULTS } from './pool-faults';
 import { RUNNER_FAULTS } from './runner-faults';
 import * as kinds from '../../../src/fleet/kinds';
 import { conditionOf, reference } from '../../../src/fleet/objects';
+import { CODE_GROUPS } from '../../../src/rules/codes';
 import { eventually, useControlPlane } from '../../support/control-plane';
 import { describeWith } from '../../support/needs';
 import { ROOT, useScratch } from '../../support/paths';
@@ -32,8 +33,7 @@ function credentialFiles() {
   return folder;
 }
 
-test('the manual lists the findings that tests cause', () => {
-  const rows = readFileSync(join(ROOT, 'docs', 'troubleshooting.md'), 'utf8').match(/^\| `.*?\|/gm)!;
+test('a test causes each finding of a running fleet', () => {
   const caused = [POOL_FAULTS, RUNNER_FAULTS, ...CONTROLLER_ROUNDS]
     .flat()
     .flatMap(({ shows }) => shows.map(([code]) => code));
@@ -47,9 +47,10 @@ test('the manual lists the findings that tests cause', () => {
   ]
     .map((name) => readFileSync(join(ROOT, 'test', `${name}.test.ts`), 'utf8'))
     .join();
-  const listed = rows.join().match(/[a-z-]+/g)!;
-  const elsewhere = listed.filter((code) => others.includes(code));
-  expect(new Set(listed)).toEqual(new Set(['cannot-see', ...caused, ...elsewhere]));
+  const codes = Object.keys({ ...CODE_GROUPS['A running fleet'], ...CODE_GROUPS['What GitHub answers'] });
+  const uncaused = codes.filter((code) => !caused.includes(code) && !others.includes(code));
+  // The test of a team's Role, below, causes this one.
+  expect(uncaused).toEqual(['cannot-see']);
 });
 
 describeWith(['cluster', 'shared'], 'doctor, on controllers that Helm installed', () => {

@@ -27,6 +27,15 @@ describe('a scale set', () => {
     expect(await change(props, { version: '0.15.0' })).toMatchObject({ effect: later, reasons });
   });
 
+  test.each(['echo hunter2 | tool signin', 'tool signin hunter2'])(
+    'the hook %j is shown as changed',
+    async (script) => {
+      const { effect, reasons } = await change({ jobStartedHook: script }, {}, { jobStartedHook: 'true' });
+      expect([effect, reasons.join()]).toEqual(['runners', expect.stringContaining('changed')]);
+      expect(reasons.join()).not.toContain('hunter2');
+    },
+  );
+
   const RENAMED = ['Workflows must name the new runsOn.'];
 
   test('removing runsOn renames it', async () => {

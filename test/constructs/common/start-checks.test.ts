@@ -152,3 +152,47 @@ describe.each(KINDS)('a $pool with Docker', (type) => {
     );
   });
 });
+
+describe('what the files of real fleets get wrong', () => {
+  const config = { secret: { secretName: 'docker' } };
+
+  test.each([
+    ['blocking-mount', mounted('/var/run', config)],
+    ['blocking-mount', mounted('/run', config)],
+  ])('%s is refused (%#)', (code, props) => expect(codesOf(SCALE_SET, props)).toEqual([code]));
+
+  test.each([
+    [/Docker from writing to \/home\/runner\/\.docker/, { ...dind, ...mounted('/home/runner/.docker', config) }],
+    [/daemon on the node's network/, { ...dind, template: { spec: { hostNetwork: true } } }],
+    [/without ACTIONS_RUNNER_CONTAINER_HOOKS/, { env: { ACTIONS_RUNNER_CONTAINER_HOOK_TEMPLATE: '/pod.yaml' } }],
+    [
+      /go to a GitHub Enterprise Server/,
+      { github: GitHubScope.organization('acme', { serverUrl: 'https://github.example.com' }), runnerLabels: ['big'] },
+    ],
+  ])('%s is a warning', (warning, props) => {
+    synth(SCALE_SET, props);
+    expect(warnings).toEqual([expect.stringMatching(warning)]);
+  });
+
+  test("a pod that the app's own LimitRange refuses is refused", () => {
+    const under = (cpu) => {
+      const chart = new Chart(new App(), 'Pools');
+      new ApiObject(chart, 'Range', {
+        apiVersion: 'v1',
+        kind: 'LimitRange',
+        metadata: { name: 'range', namespace: 'ci' },
+        spec: { limits: [{ type: 'Container', max: { cpu } }] },
+      });
+      return addPool(SCALE_SET, { namespace: 'ci', resources: { limits: { cpu: 4 } } }, {}, chart).read();
+    };
+    expect(() => under('2')).toThrow(/limit of 4, above 2.*\[quota]/s);
+    expect(() => under('4')).not.toThrow();
+  });
+
+  test("a pod's field is refused under a release that drops it", () => {
+    const under = (version) =>
+      addPool(SCALE_SET, { template: { spec: { hostnameOverride: 'a' } } }, { version }).read();
+    expect(() => under('0.12.1')).toThrow(/hostnameOverride is dropped/);
+    expect(() => under('0.14.2')).not.toThrow();
+  });
+});

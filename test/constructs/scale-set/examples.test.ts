@@ -67,11 +67,11 @@ describeWith(['cluster'], 'the examples on a real control plane', () => {
     expect(stdout.trim().split('\n')).toHaveLength(count);
   }
 
-  test("the quickstart applies client-side with the README's commands, and a second time changes nothing", async () => {
-    const { code } = samplesIn('sh').find((sample) => sample.code.startsWith('kubectl apply -f examples/quickstart'))!;
+  test("the quickstart applies client-side with the manual's commands, and a second time changes nothing", async () => {
+    const { code } = samplesIn('sh').find((sample) => sample.code.startsWith('kubectl apply -f dist/0000'))!;
     await appliesTwice('quickstart', (dist) => {
       const env = { ...cluster.env, GITHUB_TOKEN: 'token' };
-      execFileSync('sh', ['-ec', code.replaceAll('examples/quickstart/dist', dist)], { env });
+      execFileSync('sh', ['-ec', code.replaceAll('dist/', `${dist}/`)], { env });
     });
     const [{ spec }] = poolsIn('arc-runners');
     expect(cluster.get('secret', spec.githubConfigSecret, '-n', 'arc-runners').data).toHaveProperty('github_token');

@@ -81,7 +81,7 @@ export function useArgoCd(stage: ReturnType<typeof useStage>) {
   afterAll(() => processes.forEach((child) => child.kill('SIGKILL')));
 
   /** The manual's own Application. */
-  const { code } = samplesIn('yaml').find((sample) => sample.place.startsWith('docs/gitops.md'))!;
+  const { code } = samplesIn('yaml').find((sample) => sample.code.includes('kind: Application\n'))!;
   const [{ value: application }]: any[] = [...parseDocuments(code, 'the manual')];
 
   const argo = {

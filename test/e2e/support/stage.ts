@@ -23,7 +23,7 @@ export function describeWithBinaries(variables: Variable[], title: string, body:
   jest.setTimeout(TEST_TIMEOUT_MS);
   const unset = variables.filter((name) => !process.env[name]);
   if (unset.length) {
-    return test.skip(`${title} (set ${unset.join(' and ')} to the path of the binary)`, () => undefined);
+    return test.skip(`${title} (skipped: set ${unset.join(' and ')} to the path of the binary)`, () => undefined);
   }
   const absent = variables.find((name) => !existsSync(process.env[name]!));
   if (absent) throw new Error(`${absent} names a file that does not exist`);

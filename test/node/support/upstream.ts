@@ -10,7 +10,9 @@ import { eventually } from '../../support/control-plane';
 /** `describe` for tests of upstream's files, whose paths are in these variables. Without them it skips, in CI too. */
 export function describeWithUpstream(variables: string[], title: string, body: () => void) {
   const unset = variables.filter((name) => !process.env[name]);
-  return unset.length ? test.skip(`${title} (set ${unset.join(' and ')})`, () => undefined) : describe(title, body);
+  return unset.length
+    ? test.skip(`${title} (skipped: set ${unset.join(' and ')})`, () => undefined)
+    : describe(title, body);
 }
 
 /** Deploys an app with the `actions-runners` command. */

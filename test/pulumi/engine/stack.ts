@@ -12,8 +12,11 @@ const ASSETS = process.env.PULUMI_TEST_ASSETS;
 /** `describe` for tests that run the real engine against a control plane. CI has no engine, so it skips them too. */
 export function describeWithEngine(title: string, body: () => void) {
   jest.setTimeout(600_000);
-  if (ASSETS) describeWith(['cluster'], title, body);
-  else test.skip(`${title} (set PULUMI_TEST_ASSETS to a directory with ${BINARIES.join(', ')})`, () => undefined);
+  if (ASSETS) {
+    describeWith(['cluster'], title, body);
+  } else {
+    test.skip(`${title} (skipped: set PULUMI_TEST_ASSETS to a directory with ${BINARIES.join(', ')})`, () => undefined);
+  }
 }
 
 export interface Outcome {
