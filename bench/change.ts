@@ -1,6 +1,5 @@
 /**
- * Times `plan`, `apply` and `delete` beside those of the last release, each on a loopback control plane of its own, with
- * the same manifests. The time is that of the command and its kubectl calls.
+ * Times each command that needs a cluster, with its kubectl calls, on a loopback control plane.
  *
  *     npm run bench:change -- [POOLS] [ROUNDS]
  */
@@ -9,10 +8,9 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { App, Chart } from 'cdk8s';
 import { ROOT } from './compile';
-import { Result, run, SCRATCH } from './measure';
+import { Result, run, SCRATCH, summarise } from './measure';
 import { GitHubAuth, GitHubScope, RunnerScaleSet, ScaleSetController } from '../src';
 import { toYamlStream } from '../src/manifests';
-import { buildRelease, RELEASED } from '../test/compat/release';
 import { ControlPlane } from '../test/support/control-plane';
 import setUp from '../test/support/global-setup';
 
@@ -52,10 +50,13 @@ const WORK = {
   'plan, all pools changed and a tenth pruned': ['plan', all],
   'apply of that too': ['apply', all, ...named],
   doctor: ['doctor'],
+  status: ['status'],
+  roll: ['roll', 'pool0', '--namespace', 'ci'],
+  'import --from-cluster': ['import', '--from-cluster'],
   delete: ['delete', all, '--yes'],
 };
 
-async function time(checkout: string): Promise<Result[]> {
+async function time(): Promise<Result[]> {
   const cluster = new ControlPlane();
   try {
     await cluster.start();
@@ -63,7 +64,7 @@ async function time(checkout: string): Promise<Result[]> {
     return Object.entries(WORK).map(([name, args]) => {
       // No controller runs here, which doctor finds. Without a controller manager, nothing else makes these accounts.
       const result = run(
-        [process.execPath, join(checkout, 'bin', 'actions-runners.js'), ...args],
+        [process.execPath, join(ROOT, 'bin', 'actions-runners.js'), ...args],
         name === 'doctor' ? { ...options, statuses: [1] } : options,
       );
       for (const namespace of ['ci', 'arc-systems']) {
@@ -77,22 +78,9 @@ async function time(checkout: string): Promise<Result[]> {
 }
 
 async function main(): Promise<void> {
-  const release = join(SCRATCH, RELEASED);
-  mkdirSync(release);
-  await buildRelease(RELEASED, release, { checksTypes: false });
-  const runs: Result[][][] = [[], []];
-  for (let round = 0; round < rounds; round++) {
-    for (const [side, checkout] of [release, ROOT].entries()) runs[side].push(await time(checkout));
-  }
-  console.log(`CPU s: ${RELEASED}     now   ratio`);
-  for (const [index, name] of Object.keys(WORK).entries()) {
-    const [then, now] = runs.map(
-      (side) => side.map((results) => results[index].cpuSeconds).sort((a, b) => a - b)[Math.floor(rounds / 2)],
-    );
-    console.log(
-      `${then.toFixed(2).padStart(14)}${[now, now / then].map((value) => value.toFixed(2).padStart(8)).join('')}  ${name}`,
-    );
-  }
+  const runs: Result[][] = [];
+  for (let round = 0; round < rounds; round++) runs.push(await time());
+  summarise(Object.keys(WORK), runs);
 }
 
 setUp();

@@ -8,7 +8,9 @@ export const OUT = join(SCRATCH, 'dist');
 
 mkdirSync(join(SCRATCH, 'node_modules'));
 symlinkSync(ROOT, join(SCRATCH, 'node_modules', 'cdk8s-actions-runners'));
-symlinkSync(join(ROOT, 'node_modules', 'cdk8s'), join(SCRATCH, 'node_modules', 'cdk8s'));
+for (const name of ['cdk8s', '@pulumi']) {
+  symlinkSync(join(ROOT, 'node_modules', name), join(SCRATCH, 'node_modules', name));
+}
 
 /** The command of an app that writes to `OUT`. It runs as plain JavaScript, so that no TypeScript loader is timed. */
 export function compiled(name: string): string[] {

@@ -30,8 +30,13 @@ export function measure<Name extends string>(
 ): Record<Name, Result> {
   const entries = Object.entries<string[]>(commands);
   const rounds = Array.from({ length: options.rounds }, () => entries.map(([, command]) => run(command, options)));
+  return summarise(Object.keys(commands) as Name[], rounds);
+}
+
+/** Prints and gives each name's figures, from rounds that have a result for each name. */
+export function summarise<Name extends string>(names: Name[], rounds: Result[][]): Record<Name, Result> {
   console.log(' CPU s  wall s    MB');
-  const results = entries.map(([name], index) => {
+  const results = names.map((name, index) => {
     const sorted = (key: keyof Result) => rounds.map((round) => round[index][key]).sort((a, b) => a - b);
     const [cpuSeconds, wallSeconds] = [sorted('cpuSeconds'), sorted('wallSeconds')].map(
       (all) => all[Math.floor(all.length / 2)],

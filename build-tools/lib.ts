@@ -2,11 +2,14 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-/** cdk8s-plus-27 optionally depends on `backport`, which it never imports; bundled, that adds 190 packages. */
-function unbundleBackport(): void {
+/**
+ * Leaves npm only cdk8s-plus-27's code to bundle. Its manual and assembly take 4.5 MB. It also optionally depends on
+ * `backport`, which it never imports, and which would add 190 packages.
+ */
+function trimCdk8sPlus(): void {
   const file = 'node_modules/cdk8s-plus-27/package.json';
-  const { optionalDependencies, ...manifest } = JSON.parse(readFileSync(file, 'utf8'));
-  if (optionalDependencies) writeFileSync(file, JSON.stringify(manifest, undefined, 2));
+  const { optionalDependencies: _, ...manifest } = JSON.parse(readFileSync(file, 'utf8'));
+  if (!manifest.files) writeFileSync(file, JSON.stringify({ ...manifest, files: ['lib', 'NOTICE'] }, undefined, 2));
   // npm trusts this cache over the manifest, and may have written it again since.
   rmSync('node_modules/.package-lock.json', { force: true });
 }
@@ -21,7 +24,7 @@ function isStale(): boolean {
   return ['package.json', 'build-tools/bundle.ts', 'src', ...sources].some((file) => modified(file) > built);
 }
 
-unbundleBackport();
+trimCdk8sPlus();
 if (isStale()) {
   rmSync('lib', { recursive: true, force: true });
   execFileSync('tsx', ['build-tools/bundle.ts'], { stdio: 'inherit' });

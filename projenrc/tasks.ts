@@ -31,7 +31,7 @@ export function configureTasks(project: cdk8s.ConstructLibraryCdk8s): void {
   bench.spawn(prepare);
   bench.exec('tsx bench/synthesis.ts', { receiveArgs: true });
   project.addTask('bench:change', {
-    description: 'Time plan, apply and delete beside those of the last release',
+    description: 'Time each command that needs a cluster',
     steps: [{ spawn: prepare.name }, { exec: 'tsx bench/change.ts', receiveArgs: true }],
   });
 

@@ -70,7 +70,7 @@ function checkPair(pool: CheckedObject, { object, reporter }: CheckedObject): vo
   checkAutoscaledPool({ ...pool.object, spec } as LegacyPool, object, warn);
 }
 
-/** Nothing if the files have a webhook server, or no controller. */
+/** The finding for an autoscaler with triggers, if the files have a legacy controller and no webhook server. */
 function missingWebhookServer(releases: CheckedRelease[], others: Source[]): Wording | undefined {
   const deployments = others.filter(({ value }) => value.kind === 'Deployment' && value.metadata);
   const runsServer = ({ value }: Source): boolean =>

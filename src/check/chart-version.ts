@@ -1,4 +1,5 @@
 import { Mapping } from '../manifests';
+import { getOrAdd } from '../manifests/values';
 import { Chart } from '../sources/charts/chart';
 import { SCALE_SET } from '../sources/charts/scale-set';
 import { SCALE_SET_CONTROLLER } from '../sources/charts/scale-set-controller';
@@ -40,9 +41,9 @@ export function withoutOtherReleases(
   reporter: Reporter,
 ): Mapping {
   let rest = values;
-  for (const [key, { span, preset }] of Object.entries(chart.keys)) {
-    const value = valueAt(values, key);
-    if (!span || isWithin(version, span) || isBlank(value) || value === preset) continue;
+  for (const [key, span] of keysOfOtherReleases(chart, version)) {
+    const [value, { preset }] = [valueAt(values, key), chart.keys[key]];
+    if (isBlank(value) || value === preset) continue;
     const remedy = span.until ? span.successor && `use ${span.successor}` : `use release ${span.since} or later`;
     reporter.warning(key, noEffect(`release ${version} of the chart does not read it`, remedy));
     rest = withValue(rest, keysOf(key), preset ?? null) as Mapping;
@@ -50,8 +51,13 @@ export function withoutOtherReleases(
   return rest;
 }
 
-export function keysOfOtherReleases({ keys }: Chart, version: string): Map<string, Span> {
-  return new Map(
-    Object.entries(keys).flatMap(([key, { span }]) => (span && !isWithin(version, span) ? [[key, span]] : [])),
+const KEYS_OF_OTHER_RELEASES = new Map<string, Map<string, Span>>();
+
+export function keysOfOtherReleases({ name, keys }: Chart, version: string): ReadonlyMap<string, Span> {
+  const isOther = (span?: Span): span is Span => !!span && !isWithin(version, span);
+  return getOrAdd(
+    KEYS_OF_OTHER_RELEASES,
+    `${name} ${version}`,
+    () => new Map(Object.entries(keys).flatMap(([key, { span }]) => (isOther(span) ? [[key, span]] : []))),
   );
 }

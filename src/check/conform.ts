@@ -98,7 +98,7 @@ export function conform(root: unknown, shape: Shape, reporter: Reporter): Confor
         message: 'is unknown',
         consequence,
         fix: fix ?? 'remove it',
-        // Whoever names a file can mend a slip in it at once. In a folder, the app is what runs today.
+        // A likely typo stops the import only of a file that the user named. A folder is imported as it runs today.
         repair:
           reporter.isFound || !likely || lacked
             ? `it is ignored, and the app leaves it out${fix && !lacked ? ` (${fix})` : ''}`

@@ -39,11 +39,10 @@ export function checkDeployments(checked: Checked, pools: readonly Pool[], findi
       releases.has(pool.reporter) && !pool.isPartial ? scaleSetOf(pool, releases.get(pool.reporter)!) : [],
     ),
   ];
-  const surroundings = groupBy(members.filter(isSurrounding), ({ object }) => identityOf(object));
+  const surroundings = groupBy(members.filter(isSurrounding), ({ object, origin }) => placeOf(object, origin));
   for (const own of groupBy(members, ({ origin }) => `${origin.entry ?? origin.file}\n${origin.cluster}`).values()) {
-    const together = own.some(({ object }) => isPool(object))
-      ? [...nearestOf(surroundings, own[0].origin), ...own]
-      : own;
+    const places = new Set(own.flatMap(({ object, origin }) => (isPool(object) ? placeOf(object, origin) : [])));
+    const together = [...[...places].flatMap((place) => unrivalled(surroundings.get(place) ?? [])), ...own];
     const found = checkManifests(together.map(({ object }) => object));
     const byIdentity = new Map(found.length ? together.map((member) => [identityOf(member.object), member]) : []);
     for (const { code, severity, objects = [], subject, message, fix } of found) {
@@ -63,18 +62,19 @@ export function checkDeployments(checked: Checked, pools: readonly Pool[], findi
   }
 }
 
-/** What bears on the pools of its namespace, whichever file those stand in. */
+/** Whether an object affects the pools of its namespace, also those in other files. */
 function isSurrounding({ object: { kind, metadata } }: Member): boolean {
   return !!metadata.namespace && [...ADMISSION_KINDS, CONFIG_MAP.kind].includes(kind);
 }
 
-/** Of each, the one that surely goes to the cluster of a source. */
-function nearestOf(surroundings: Map<string, Member[]>, { file, entry, cluster }: Source): Member[] {
-  return [...surroundings.values()].flatMap((alike) => {
-    const [only, rival] = alike.filter(({ origin }) => origin.cluster === cluster && !origin.entry === !entry);
-    const isBeside = only && !rival && dirname(only.origin.entry ?? only.origin.file) === dirname(entry ?? file);
-    return isBeside ? only : [];
-  });
+/** Objects of one namespace that are deployed from one folder, to one cluster, are taken to meet there. */
+function placeOf({ metadata }: KubeObject, { file, entry, cluster }: Source): string {
+  return JSON.stringify([metadata.namespace, cluster, !entry, dirname(entry ?? file)]);
+}
+
+/** An object that several files declare is left out, since the files do not show which one is deployed. */
+function unrivalled(members: Member[]): Member[] {
+  return [...groupBy(members, ({ object }) => identityOf(object)).values()].filter(({ length }) => length === 1).flat();
 }
 
 function memberOf(origin: Source, meant: object = {}): Member | [] {

@@ -13,7 +13,7 @@ export function accountsBoundBy(object: Source): Source[] {
   return subjects.filter(({ value }) => value?.kind === 'ServiceAccount' && typeof value.name === 'string');
 }
 
-/** Warns of bindings that stay outside the app, and name an account under which its runners ran and will not. */
+/** Warns of each binding outside the app that names an account which the imported runners no longer use. */
 export function checkBindings(kept: Source[], objects: () => KubeObject[], findings: PlacedFinding[]): void {
   const subjects = kept
     .flatMap(accountsBoundBy)

@@ -1,6 +1,8 @@
 import { Checked, CheckedObject } from '../check/checked';
+import { groupBy } from '../manifests/values';
 import { Code } from '../rules/codes';
-import { PlacedFinding } from '../rules/finding';
+import { Place, PlacedFinding } from '../rules/finding';
+import { Path } from '../rules/problem';
 import { Key, keysOf, valueAt, withValue } from '../sources/data';
 
 const IGNORED: Code[] = ['overridden', 'no-effect'];
@@ -10,15 +12,19 @@ export function withoutIgnored(checked: Checked, findings: PlacedFinding[]): Che
   const candidates = [...findings.entries()].filter(
     ([, { code, severity, repair }]) => IGNORED.includes(code) && severity === 'warning' && !repair,
   );
+  const paths = new Map(candidates.map(([, { path }]) => [keysOf(path).join(), path]));
+  const keyOf = ({ file, line }: Place, path: Path): string => `${file}:${line} ${keysOf(path)}`;
+  const byPlace = groupBy(candidates, ([, finding]) => keyOf(finding, finding.path));
   const cleaned = new Map<CheckedObject, CheckedObject>();
-  for (const one of candidates.length ? checked.objects : []) {
+  for (const one of checked.objects) {
+    // The last finding first, so that the indexes of earlier list items stay right.
+    const own = [...paths.values()]
+      .filter((path) => valueAt(one.object, path) !== undefined)
+      .flatMap((path) => byPlace.get(keyOf(one.source.locate(path), path)) ?? [])
+      .sort(([a], [b]) => b - a);
     let { object } = one;
-    // From the end, so that the indexes of earlier items hold.
-    for (const [index, finding] of [...candidates].reverse()) {
-      const { file, line } = one.source.locate(finding.path);
-      const keys = keysOf(finding.path);
-      if (file !== finding.file || line !== finding.line || valueAt(object, keys) === undefined) continue;
-      object = without(object, keys);
+    for (const [index, finding] of own) {
+      if (valueAt(object, finding.path) !== undefined) object = without(object, keysOf(finding.path));
       findings[index] = { ...finding, repair: 'the app leaves it out' };
     }
     cleaned.set(one, { ...one, object });

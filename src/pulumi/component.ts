@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import * as pulumi from '@pulumi/pulumi';
 import { ResolvedInputs, resolveInputs } from './inputs';
 import { applyMarks } from './marks';
@@ -25,17 +26,30 @@ interface Deployed {
   readonly outputs: pulumi.Inputs;
 }
 
+let lastTurn: Promise<unknown> = Promise.resolve();
+
+/**
+ * Lets one component start in each turn of the event loop. The SDK holds about 200 kB for a resource until the engine
+ * has answered, and could send nothing if all pools started at once.
+ */
+function nextTurn(): Promise<unknown> {
+  return (lastTurn = lastTurn.then(() => setImmediate()));
+}
+
 /** A component whose children are the objects that some cdk8s constructs synthesise. */
 export abstract class Component extends pulumi.ComponentResource {
   /** The resource of each Kubernetes object. */
   public readonly resources: pulumi.Output<pulumi.CustomResource[]>;
   private readonly deployed: Promise<Deployed>;
+  /** Settles once every object exists. */
+  readonly #created: pulumi.Output<unknown>;
 
   protected constructor(kind: string, name: string, definition: Definition, options?: pulumi.ComponentResourceOptions) {
     // The props stay out of the component's own state: a token given as a plain string would not be secret there.
     super(`cdk8s-actions-runners:index:${kind}`, name, {}, options);
     this.deployed = this.deploy(kind, name, definition, options?.dependsOn);
     this.resources = pulumi.output(this.deployed.then(({ resources }) => resources));
+    this.#created = this.resources.apply((resources) => pulumi.all(resources.map(({ urn }) => urn)));
     // Also keeps the program from being taken as complete while the inputs resolve. A failure is left to
     // `resources`, since the SDK would reword it here.
     this.registerOutputs(
@@ -48,8 +62,9 @@ export abstract class Component extends pulumi.ComponentResource {
 
   /** One of the values that the constructs expose. Whatever uses it depends on every object of the component. */
   protected output<T>(name: string): pulumi.Output<T> {
-    const created = this.resources.apply((resources) => pulumi.all(resources.map(({ urn }) => urn)));
-    return created.apply(() => this.deployed.then(({ outputs }) => pulumi.output(outputs[name]))) as pulumi.Output<T>;
+    return this.#created.apply(() =>
+      this.deployed.then(({ outputs }) => pulumi.output(outputs[name])),
+    ) as pulumi.Output<T>;
   }
 
   /** The SDK waits for this before it reads a component's children for `dependsOn`. */
@@ -66,6 +81,7 @@ export abstract class Component extends pulumi.ComponentResource {
     explicit: pulumi.ResourceOptions['dependsOn'],
   ): Promise<Deployed> {
     await after?.deployed;
+    await nextTurn();
     let inputs: ResolvedInputs | undefined;
     try {
       for (const [prop, value] of Object.entries({ skipAwait, retainCrds })) {

@@ -35,7 +35,7 @@ export function pathOfText(value: unknown, test: (text: string) => boolean): Key
   return undefined;
 }
 
-/** Each text and number in a value, but for the names of list items, which are keys of a kind. */
+/** Each text and number in a value. The `name` of a list item is left out, since it serves as a key. */
 export function textsIn(value: unknown, found = new Set<string>(), isItem = false): Set<string> {
   if (typeof value === 'object') {
     for (const [key, part] of Object.entries(value ?? {})) {

@@ -73,7 +73,7 @@ function buildAll(given: InputFile[], repository: Repository): Build {
   return joined(given.map((file) => (file.isPartOfAnother ? EMPTY : (builds.get(file) ?? alone(file)))));
 }
 
-/** The files in a build that show no sign of runners, but hold values of one of their releases. Patches may change those. */
+/** Files that hold a release's values without mentioning runners. They must be built too, since patches may change them. */
 function skippedValues({ resources, files }: Build, repository: Repository): InputFile[] {
   const references = resources
     .filter(({ file }) => repository.known(file)!.hints.mentionsRunners)
@@ -205,7 +205,7 @@ function unreadSetting(setting: Source, command: string): PlacedFinding[] {
   return findings;
 }
 
-/** A single file from elsewhere, such as a controller's manifest, leaves the pools beside it as they are. */
+/** A remote base stops an import. A single remote file, such as a controller's manifest, changes no pool and does not. */
 function unreadEntry(entry: Source, command: string): PlacedFinding[] {
   const findings: PlacedFinding[] = [];
   const wording = notRead('is not in this repository, and may hold runners', command);

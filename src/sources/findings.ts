@@ -133,7 +133,7 @@ export class Reporter {
     const name = keys.at(-1) === 'value' ? valueAt(this.source.value, [...keys.slice(0, -1), 'name']) : keys.at(-1);
     const isSecret = typeof value === 'string' && (isNamedCredential(String(name), value) || this.secrets.has(value));
     const own = isSecret ? message.replaceAll(show(value), '"***"') : message;
-    // A shorter one may be any common word.
+    // A short value may also be an ordinary word of the message, so it is hidden only where it is quoted.
     return [...this.secrets].reduce((rest, secret) => (secret.length < 8 ? rest : rest.replaceAll(secret, '***')), own);
   }
 }

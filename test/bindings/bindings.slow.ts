@@ -1,6 +1,7 @@
 import { cpSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { Chart, Testing } from 'cdk8s';
+import { buildBindings } from './build';
 import {
   BuildCache,
   BuildCacheCertificates,
@@ -14,11 +15,9 @@ import {
 } from '../../src';
 import { objectsIn, quickstartObjects } from '../package/objects';
 import { attempt, run } from '../package/shell';
-import { ROOT, useScratch } from '../support/paths';
+import { useScratch } from '../support/paths';
 
 const scratch = useScratch();
-const PACMAK = join(ROOT, 'node_modules', '.bin', 'jsii-pacmak');
-const CDK8S_GO = 'github.com/cdk8s-team/cdk8s-core-go/cdk8s/v2';
 
 /** Laid out as the checkout is: dist/ beside examples/. */
 let root: string;
@@ -33,30 +32,12 @@ const commands: Record<string, (fixture?: string) => Command> = {
   Go: (fixture = '') => [join(root, 'examples', 'go'), 'go', ['run', '-mod=mod', `./${fixture}`]],
 };
 
-function generate(target: string, module: string) {
-  const flags = ['--code-only', '--rosetta-unknown-snippets=verbatim', `--targets=${target}`];
-  return run(ROOT, PACMAK, [...flags, `--outdir=${join(root, 'dist')}`, module]);
-}
-
 beforeAll(async () => {
   root = scratch();
   for (const language of ['python', 'go']) {
-    cpSync(join(ROOT, 'examples', language), join(root, 'examples', language), { recursive: true });
     cpSync(join(__dirname, language), join(root, 'examples', language), { recursive: true });
   }
-  // cdk8s's own Go binding is generated too, which holds it to the version that the TypeScript example runs on.
-  await Promise.all([
-    generate('python,go', '.'),
-    generate('go', 'node_modules/cdk8s'),
-    run(root, 'python3', ['-m', 'venv', 'venv']),
-  ]);
-  await run(ROOT, 'python3', ['python/amend.py', join(root, 'dist', 'python')]);
-  const go = join(root, 'examples', 'go');
-  await run(go, 'go', ['mod', 'edit', `-replace=${CDK8S_GO}=../../dist/go/cdk8s`]);
-  await Promise.all([
-    run(root, join(root, 'venv', 'bin', 'pip'), ['install', '--no-compile', './dist/python']),
-    run(go, 'go', ['build', '-mod=mod', './...']),
-  ]);
+  await buildBindings(root);
   quickstart = quickstartObjects(scratch());
 }, 900_000);
 

@@ -94,3 +94,14 @@ test('a binding that the pool would leave behind gets a warning', () => {
   expect(lost({})).toMatchObject([{ severity: 'warning', code: 'not-imported' }]);
   expect(lost({ serviceAccountName: 'default' })).toEqual([]);
 });
+
+test('ignored variables are left out of their own pool alone, wherever they stand in its list', () => {
+  const [ignored, other, kept] = ['RUNNER_LABELS', 'RUNNER_GROUP', 'KEPT'].map((name) => ({ name, value: 'x' }));
+  const pools = Object.entries({ a: [kept, ignored], b: [ignored, kept, other], c: [kept] }).map(([name, env]) => ({
+    ...deployment({ env }),
+    metadata: { name, namespace: 'ci' },
+  }));
+  const { objects } = run([pools]);
+  const texts = objects.filter(({ kind }) => kind === 'RunnerDeployment').map((pool) => JSON.stringify(pool));
+  expect(texts.map((text) => text.match(/KEPT|"RUNNER_(LABELS|GROUP)"/g))).toEqual([['KEPT'], ['KEPT'], ['KEPT']]);
+});

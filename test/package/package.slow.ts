@@ -10,6 +10,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { expectCommandsToStart } from './commands';
 import { objectsIn, quickstartObjects } from './objects';
 import { attempt, run } from './shell';
 import { devDependencies } from '../../package.json';
@@ -26,6 +27,7 @@ const NEWER_PLUS = 'cdk8s-plus-33@2.5.57';
 let tarball: string;
 /** A user's project outside the checkout, with the tarball installed. */
 let project: string;
+let installing: { stdout: string; stderr: string };
 
 beforeAll(async () => {
   const packed = scratch();
@@ -35,11 +37,15 @@ beforeAll(async () => {
   project = scratch();
   writeFileSync(join(project, 'package.json'), '{ "private": true }');
   const peers = [`cdk8s@${devDependencies.cdk8s}`, `constructs@${devDependencies.constructs}`];
-  await run(project, 'npm', ['install', '--no-audit', '--no-fund', tarball, ...peers, NEWER_PLUS]);
+  const flags = ['--no-audit', '--no-fund', '--foreground-scripts'];
+  installing = await attempt(project, 'npm', ['install', ...flags, tarball, ...peers, NEWER_PLUS]);
 });
 
-test('the package is under 10 MB', () => {
-  expect(statSync(tarball).size).toBeLessThan(10_000_000);
+test('the package installs at most 20 MB, with no script and no warning', () => {
+  const installed = join(project, 'node_modules', 'cdk8s-actions-runners');
+  const sizes = readdirSync(installed, { recursive: true }).map((path) => statSync(join(installed, `${path}`)).size);
+  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(20_000_000);
+  expect(installing).toMatchObject({ stdout: expect.stringMatching(/^\s*added \d+ packages.*\s*$/), stderr: '' });
 });
 
 test('it pulls in nothing but its peers and what it bundles', () => {
@@ -57,10 +63,14 @@ test('it pulls in nothing but its peers and what it bundles', () => {
 
 test("a user's lockfile passes npm ci", () => run(project, 'npm', ['ci', '--dry-run']).then(() => undefined));
 
-test('the command is installed', async () => {
-  const command = join(project, 'node_modules', '.bin', 'actions-runners');
-  expect(await run(project, command, ['--help'])).toMatch(/^Usage: actions-runners/);
+test('the command is installed, also for kubectl', async () => {
+  for (const name of ['actions-runners', 'kubectl-actions_runners']) {
+    const command = join(project, 'node_modules', '.bin', name);
+    expect(await run(project, command, ['--help'])).toMatch(/^Usage: actions-runners/);
+  }
 });
+
+test('every command starts', () => expectCommandsToStart(project, scratch()));
 
 test('the package holds the manual, and all that its links lead to', () => {
   const installed = join(project, 'node_modules', 'cdk8s-actions-runners');
@@ -88,6 +98,32 @@ test('init reaches cdk8s synth in an empty folder, after the package that ran it
     readdirSync(join(root, 'node_modules', 'cdk8s-actions-runners'), { recursive: true }).sort();
   expect(filesOf(folder)).toEqual(filesOf(project));
 }, 600_000);
+
+test('from a git URL, every command starts, and init --python reaches cdk8s synth', async () => {
+  const [repository, user, folder] = [scratch(), scratch(), scratch()];
+  // A repository of the files as they are now, committed or not.
+  const git = [
+    '--git-dir',
+    repository,
+    '--work-tree',
+    ROOT,
+    '-c',
+    'user.name=test',
+    '-c',
+    'user.email=test@example.com',
+  ];
+  await run(ROOT, 'git', ['init', '--bare', repository]);
+  await run(ROOT, 'git', [...git, 'add', '--all']);
+  await run(ROOT, 'git', [...git, 'commit', '--message', 'Test']);
+  writeFileSync(join(user, 'package.json'), '{ "private": true }');
+  await run(user, 'npm', ['install', '--no-audit', '--no-fund', `git+file://${repository}`]);
+  await expectCommandsToStart(user, scratch());
+
+  await run(folder, join(user, 'node_modules', '.bin', 'actions-runners'), ['init', '--python']);
+  await run(folder, 'npm', ['install', '--no-audit', '--no-fund']);
+  await run(folder, 'npm', ['run', 'synth']);
+  expect(objectsIn(join(folder, 'dist'))).toEqual(quickstartObjects(scratch()));
+});
 
 test('cdk8s synth gives the quickstart beside a chart of a newer cdk8s-plus', async () => {
   const app = join(project, 'quickstart');

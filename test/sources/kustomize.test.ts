@@ -171,6 +171,19 @@ describe('a kustomization', () => {
     expect([status, stdout]).toEqual([1, expect.stringContaining('which is the limit')]);
   });
 
+  test('that is a diamond under new names is refused once, and its inner levels are not checked instead', () => {
+    const levels = Array.from({ length: 30 }, (_, at) => [
+      ...['a', 'b'].map((side) => [
+        `${side}${at + 1}/kustomization.yaml`,
+        { namePrefix: side, resources: [`../${at}`] },
+      ]),
+      [`${at + 1}/kustomization.yaml`, { resources: [`../a${at + 1}`, `../b${at + 1}`] }],
+    ]);
+    const start = { '0/kustomization.yaml': { resources: ['release.yaml'] }, '0/release.yaml': fluxPool() };
+    const { status, stdout } = capped(repository({ ...Object.fromEntries(levels.flat()), ...start }));
+    expect([status, stdout]).toEqual([1, expect.stringMatching(/^.*which is the limit.*\n$/)]);
+  });
+
   test('with a pattern that would backtrack for ever is read, under the same cap', () => {
     const settings = { patches: [{ target: { name: '([a-z]+-?)*-gpu' }, patch: toYaml(patch({ maxRunner: 1 })) }] };
     expect(capped(overlay(settings, base(fluxPool({}, {}, 'a'.repeat(44))))).status).toBe(0);

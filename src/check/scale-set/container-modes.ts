@@ -117,7 +117,7 @@ function checkKubernetesMode({ values, reporter }: CheckedRelease): void {
       report(path.slice(1), ...problem),
     );
   }
-  // A folder on the node is made for anyone to write to.
+  // Host-path provisioners make a folder that any user can write to.
   const isOnHost = /host-?path|local-path/.test(claim?.storageClassName ?? '');
   const mayOwnVolume = isOnHost || spec.initContainers?.length || runner?.securityContext?.runAsUser === 0;
   if (spec.securityContext?.fsGroup === undefined && !mayOwnVolume) {

@@ -104,7 +104,7 @@ function meantBy(name: string, known: string[]): string | undefined {
   return isClose && !isSibling ? likely : undefined;
 }
 
-/** A name is near if it is a part of the other, or if three fifths of the longer one stay. */
+/** Two names are near if one contains the other, or if they differ in at most two fifths of their letters. */
 function nearestOf(name: string, known: string[]): string | undefined {
   const typed = name.slice(0, 100).toLowerCase();
   const distances = known.map((one) => {

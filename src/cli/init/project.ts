@@ -76,6 +76,8 @@ export function projectFiles(kind: ProjectKind, name: string, tarball: string): 
     scripts: kind.scripts,
     dependencies: { ...tested([...kind.dependencies, 'cdk8s', 'constructs']), [OWN_PACKAGE.name]: `file:${tarball}` },
     devDependencies: tested([...kind.devDependencies]),
+    // tsx brings esbuild, which works without its install script. npm warns of a script until it is allowed or denied.
+    allowScripts: kind.devDependencies.includes('tsx') ? { esbuild: false } : undefined,
   };
   return { 'package.json': toJson(manifest), ...kind.files(name) };
 }

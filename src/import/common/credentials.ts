@@ -8,10 +8,10 @@ const FREE_KEYS = /(env|annotations|labels|volumeAttributes|options)$/i;
 /** How many earlier arguments can make a credential of a later one, as in `login -u me -p`. */
 const ARGUMENTS_SEEN = 8;
 
-/** These take one of a few words, which say nothing of a Secret, and no other text passes their types. */
+/** These props stay literal. Their types allow only a few fixed words, which reveal no secret. */
 const CHOICES = /^(imagePullPolicy|arch|os|logLevel|logFormat|updateStrategy)$/;
 
-/** A shorter text is a part of others by chance. */
+/** A shorter text would occur inside a Secret's value by chance. */
 const SHORTEST_PART = 3;
 
 /** Whether a prop is one of a Secret's values, or was cut from one or joined from them. */

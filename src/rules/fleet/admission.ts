@@ -1,4 +1,4 @@
-// What only a dry run or a job would show in a cluster, as far as manifests show it.
+// Rules for manifests alone. In a cluster, a dry run or a failed job shows the same faults.
 import { groupBy } from '../../fleet/collections';
 import { Fleet } from '../../fleet/fleet';
 import { legacySettingsOf } from '../../fleet/kinds';
@@ -24,7 +24,7 @@ interface Range {
   readonly defaultRequest?: Amounts;
 }
 
-/** The constructs hold pools to the limits that they make themselves. */
+/** Checks pods against the user's own limits. The constructs check those that they make for a team. */
 export function* checkLimits(fleet: Fleet): Generator<Finding> {
   const all = fleet.all(...ADMISSION_KINDS.map((kind) => ({ apiVersion: 'v1', kind })));
   const byNamespace = groupBy(all, ({ metadata }) => metadata.namespace);
@@ -90,7 +90,7 @@ function* pastQuota(pod: PlannedPod, { spec = {} }: KubeObject, defaults: k8s.Re
   }
 }
 
-/** The library's pools wait for room. */
+/** This library's pools are left out, since their jobs wait for room. */
 export function* checkJobPodScheduling(fleet: Fleet): Generator<Finding> {
   for (const pool of fleet.pools.filter((one) => !isFromLibrary(one))) {
     const [runner, job] = ['runner', 'job'].map((role) => fleet.podsOf(pool).find((pod) => pod.role === role)?.spec);

@@ -47,7 +47,7 @@ function checkBothSized(runner: Placed, daemon: Placed, warn: Report): void {
     ? [runner, 'its Docker daemon', 'builds and the containers of jobs']
     : [daemon, 'the runner', "jobs' steps"];
   const fix =
-    'set resources for both: in the library on the pool and in ContainerMode.dind(…), under Helm in a whole pod';
+    'set resources for both: on the pool and in ContainerMode.dind(…), or with Helm by writing out the whole pod';
   const consequence = `${users} get the namespace's default size, or no share of the node`;
   warn([...sized.path, 'resources'], 'half-sized', `are set, but ${other} has none`, fix, consequence);
 }
@@ -110,7 +110,7 @@ function checkOwnNetwork({ container: { args = [] }, pod }: Placed, warn: Report
   );
 }
 
-/** A mount of the file alone leaves its folder to root. */
+/** If only config.json is mounted, its folder belongs to root, and the runner cannot write there either. */
 function checkDockerConfig(runner: Placed, warn: Report): void {
   if (['DOCKER_CONFIG', 'BUILDX_CONFIG'].some((name) => variableIn(runner.container, name))) return;
   const folder = `${RUNNER_HOME}/.docker`;

@@ -47,7 +47,7 @@ function checkTokenFolder(placed: Placed, refuse: Report): void {
   );
 }
 
-/** Another image may set the hook's variable itself, and the legacy controller does. */
+/** Only GitHub's image is judged, since another image or the legacy controller may set the hook's variable. */
 function checkHookTemplate({ container, image, path }: Placed, warn: Report): void {
   const template = variableIn(container, HOOK_TEMPLATE);
   if (!template || image !== 'github' || container.envFrom?.length || variableIn(container, HOOK_VARIABLE)) return;

@@ -85,7 +85,7 @@ export function hintsIn(path: string, isYaml: boolean): Hints {
   return hints;
 }
 
-/** A command of Helm, to the end of its last line, that installs nothing unless its output is applied. */
+/** A Helm command that installs nothing by itself, with its continued lines. */
 const LOOKS_ONLY = /\bhelm +(?:template|lint|show|inspect|pull|search|diff)\b(?:.*\\\r?\n){0,99}.*/g;
 
 /** Where a text has a tool install one of the charts. */

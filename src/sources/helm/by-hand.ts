@@ -8,7 +8,7 @@ import { ancestorsOf, Repository } from '../files/repository';
 /** How many folders above a values file its README may be. */
 const NEAR = 3;
 
-/** Adds what the other files show of how values files are installed, where no tool that can be read refers to them. */
+/** For values files that no readable tool installs: adds what scripts and READMEs show of how they are installed. */
 export function withInstallers(releases: Release[], { files }: Repository): Release[] {
   if (!releases.some(({ origin }) => origin.isFound)) return releases;
   const unread = files

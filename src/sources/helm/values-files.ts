@@ -10,9 +10,9 @@ import { Reporter } from '../findings';
 export interface ValuesOptions {
   /** The chart of values that do not name theirs. */
   readonly chart?: Chart;
-  /** Whether values files on the command line are one release even if each could stand alone, unless each is a whole pool. */
+  /** Whether to layer the values files on the command line into one release. Complete pools are still kept apart. */
   readonly alwaysLayer?: boolean;
-  /** Whether the user has said that they are one release, whole pools too. */
+  /** Whether to layer complete pools too, as `--release` asks. */
   readonly isOneRelease?: boolean;
 }
 

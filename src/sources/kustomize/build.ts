@@ -19,7 +19,7 @@ import { refusal } from '../helm/layers';
 import { markerIn } from '../markers';
 import { Source } from '../source';
 
-/** Folders that include each other several times over multiply. */
+/** A base that is included twice at each level doubles the objects each time, so builds have limits. */
 const LIMITS = { objects: 20_000, components: 1000, depth: 100 };
 
 const REMOTE = /^(\w+:\/\/|git(::|@)|(github|gitlab)\.com[/:]|bitbucket\.org\/)|\?(ref|version)=/;
@@ -27,9 +27,10 @@ const ABOUT_RUNNERS = /runner|\barc\b|\bgha\b/i;
 
 /** Does what `kustomize build` does, for the subset that docs/checking.md states. */
 export class Builder {
-  /** A base comes to the same wherever it is included. */
-  private readonly bases = new Map<InputFile, Build | InputError>();
+  /** Each base is built once, since it gives the same result wherever it is included. */
+  private readonly bases = new Map<InputFile, Build>();
   private readonly kustomizations = new Map<string, InputFile | undefined>();
+  private readonly limitFaults = new Map<string, InputError>();
   private readonly open = new Set<InputFile>();
 
   constructor(private readonly repository: Repository) {}
@@ -58,24 +59,15 @@ export class Builder {
   }
 
   public kustomization(file: InputFile): Build {
-    const built = getOrAdd(this.bases, file, () => {
-      try {
-        return this.apply(file, EMPTY);
-      } catch (error) {
-        if (error instanceof InputError) return error;
-        throw error;
-      }
-    });
-    if (built instanceof InputError) throw built;
-    return built;
+    return getOrAdd(this.bases, file, () => this.apply(file, EMPTY));
   }
 
   /** `base` is what a component changes, and `applied` counts the components of one kustomization at any depth. */
   private apply(file: InputFile, base: Build, edits: Settings = [], applied = { count: 0 }): Build {
     const { source } = file;
     if (!source) return joined([base, { files: [file], faults: faultsOf(file) }]);
-    if (this.open.size >= LIMITS.depth) throw pastLimit(file, `${LIMITS.depth} levels`);
-    if (applied.count++ > LIMITS.components) throw pastLimit(file, `${LIMITS.components} components`);
+    if (this.open.size >= LIMITS.depth) return this.pastLimit(base, file, `${LIMITS.depth} levels`);
+    if (applied.count++ > LIMITS.components) return this.pastLimit(base, file, `${LIMITS.components} components`);
 
     const folder = dirname(file.path);
     const patches = patchFilesOf([source], this.repository);
@@ -90,13 +82,27 @@ export class Builder {
         configurations: listIn([source], 'configurations'),
       };
       const all = joined([base, ...entries.map((entry) => this.included(entry, folder)), own]);
-      if (all.resources.length + all.charts.length > LIMITS.objects) throw pastLimit(file, `${LIMITS.objects} objects`);
+      if (all.resources.length + all.charts.length > LIMITS.objects) {
+        return this.pastLimit(all, file, `${LIMITS.objects} objects`);
+      }
       const generated = { ...all, resources: withGenerated(all.resources, source, this.repository) };
       const built = touchedBy(this.finish(generated, [source, ...edits], folder, applied), unknownSettingsIn(source));
       return this.withOwnFindings(built, file, patches, entries);
     } finally {
       this.open.delete(file);
     }
+  }
+
+  /** Reports a limit once. The build keeps its files but no object, so that its parts are not read by themselves instead. */
+  private pastLimit({ files, faults }: Build, file: InputFile, limit: string): Build {
+    const reason = `this kustomization comes to more than ${limit}, which is the limit`;
+    const fault = getOrAdd(this.limitFaults, limit, () => {
+      const error = new InputError(file.name, undefined, reason);
+      this.repository.refuse(error);
+      return error;
+    });
+    for (const one of files) one.isHandled = true;
+    return joined([{ files: [...files, file], faults: [...faults, fault] }]);
   }
 
   /** Applies the components and transformers. */
@@ -121,7 +127,7 @@ export class Builder {
       : this.absent(entry, path);
   }
 
-  /** What is fetched, or made just before the build, cannot be seen. Anything else that is absent makes Kustomize fail. */
+  /** A remote entry, or one that Git ignores because a script writes it, cannot be seen. Any other makes Kustomize fail. */
   private absent(entry: Source, path: string | undefined): Partial<Build> {
     const fault = (reason: string): Partial<Build> => ({
       faults: [refusal(entry, `${show(entry.value)} ${reason}, so kustomize fails`)],
@@ -137,7 +143,7 @@ export class Builder {
       : fault('does not exist');
   }
 
-  /** A kustomization can be about runners and have none in its build, just because of what it cannot include. */
+  /** Reports a kustomization's missing entries even if its build has no runner, since the runners may be in those entries. */
   private withOwnFindings(build: Build, file: InputFile, patches: InputFile[], entries: Source[]): Build {
     const unseen = entries.filter((entry) => build.unseen.includes(entry));
     const faults = build.faults.filter((fault) => [file, ...patches].some(({ name }) => name === fault.file));
@@ -162,11 +168,7 @@ function touchedBy(build: Build, settings: Source[]): Build {
   return { ...build, resources, charts: build.charts.map((one) => withUnfollowed(one, ...settings)) };
 }
 
-/** A template is for another tool to fill in first. */
+/** A file with template markers is not broken: another tool fills it in before Kustomize reads it. */
 function faultsOf({ failure }: InputFile): InputError[] {
   return failure && !(failure instanceof TemplateError) ? [failure] : [];
-}
-
-function pastLimit({ name }: InputFile, limit: string): InputError {
-  return new InputError(name, undefined, `this kustomization comes to more than ${limit}, which is the limit`);
 }

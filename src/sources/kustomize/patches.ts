@@ -95,13 +95,13 @@ function withPatch(build: Build, entry: Source, patch: Source, repository: Repos
 }
 
 function withOperations(resource: Resource, patch: Source, entry: Source): Resource | undefined {
-  // Only an entry of `patches` leaves the name from before it as a former one.
+  // Kustomize remembers the old name for an entry of `patches`, but not for one of `patchesJson6902`.
   const isLate = LATE_PATCHES.includes(String(entry.locate([]).path.at(-2)));
   const start = isLate ? resource : { ...resource, formerIds: idsOf(resource) };
   return itemsOf(patch).reduce<Resource | undefined>((one, step) => one && withOperation(one, step), start);
 }
 
-/** A patch without a target has to name exactly one object. Where some cannot be seen, it may be among those. */
+/** A patch without a target has to name exactly one object. If some objects cannot be seen, no match is no error. */
 function demandOneMatch(build: Build, patch: Source, count: number, repository: Repository): void {
   const { apiVersion, kind, metadata } = patch.value;
   const title = `${apiVersion ?? 'no apiVersion'}, ${kind} ${show(metadata.name)} in ${show(metadata.namespace ?? 'default')}`;

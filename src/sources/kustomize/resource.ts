@@ -24,11 +24,11 @@ export interface Resource extends Source, Changeable {
 /** An entry of `helmCharts`. */
 export interface RenderedChart extends Installation, Changeable {}
 
-/** What a folder comes to. Of its objects, it has only those from files that may bear on runners. */
+/** The result of building a folder. It holds only the objects of files that may concern runners. */
 export interface Build {
   readonly resources: Resource[];
   readonly charts: RenderedChart[];
-  /** All that have gone into it, parsed or not. */
+  /** Every file that went into it, parsed or not. */
   readonly files: InputFile[];
   /** What makes Kustomize fail. */
   readonly faults: InputError[];

@@ -9,7 +9,7 @@ import { versionsOf } from '../helm/versions';
 import { matchesGlob } from '../patterns';
 import { itemsOf, partOf, Source, textAt } from '../source';
 
-/** A brace alone does not make a glob, and a second one starts a marker. */
+/** A path with a wildcard, unless it is a URL or holds a `{{` marker. */
 const GLOB = /^(?!.*:\/\/|.*\{\{).*[*?[]/;
 
 export function isArgo({ value }: Source, kind: 'Application' | 'ApplicationSet'): boolean {

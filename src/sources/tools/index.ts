@@ -70,7 +70,7 @@ export class ToolReader {
     });
   }
 
-  /** `others` are the releases of other tools. A script that installs one of those again only starts a cluster off. */
+  /** `others` are the releases of other tools. A script that installs one of those too is a bootstrap, and is left out. */
   public releasesInScripts(files: InputFile[], others: Release[]): Release[] {
     const keyOf = ({ chart, name }: Release): string => `${chart.name} ${name}`;
     const taken = new Set(others.map(keyOf));

@@ -54,7 +54,7 @@ export function scriptInstallations(file: InputFile, repository: Repository): In
     words.some((word) => /gha-runner|actions-runner/.test(word)),
   );
   const installations = commands.flatMap((command) => installationOf(command, file, repository) ?? []);
-  // Two commands for one release are alternatives, or steps.
+  // With two commands for one release, the script does not show which values count.
   const releases = groupBy(installations, ({ address, name }) => `${address} ${name}`);
   return releases.size && releases.size === commands.length ? installations : undefined;
 }
@@ -102,7 +102,7 @@ function installationOf(
   };
 }
 
-/** A flag that is not known leaves nothing. */
+/** An unknown flag gives no arguments, so the command counts as unread. */
 function argumentsOf(args: string[] = []): { values: any; positionals: string[] } {
   try {
     return parseArgs({ args, options: OPTIONS, allowPositionals: true });
@@ -118,7 +118,7 @@ function fileAt(given: string, script: InputFile, repository: Repository): strin
   return path.startsWith('/') ? undefined : candidates.find((one) => one !== undefined && isFile(one));
 }
 
-/** Nothing for a value from a variable or a file, unless it is a credential. */
+/** A value from a variable or a file is unknown and gives nothing. For a credential, it is enough that one is given. */
 function settingOf(pair: string, flag: string, at: (value: unknown) => Source): Layers[0] | undefined {
   const [key, text = ''] = pair.split(/=(.*)/s);
   const path = parseSetKey(at(key));

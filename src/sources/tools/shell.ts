@@ -13,7 +13,7 @@ const ASSIGNMENT = /^[ \t]*(?:(?:export|readonly|local|declare(?: -\w+)?) +)?([A
 const SET_OTHERWISE = /\b(?:for|read(?: +-\w+(?: +"[^"\n]{0,200}")?){0,9}) +([A-Za-z_]\w*)|[);] *([A-Za-z_]\w*)=/g;
 const ENDS_COMMAND = [';', '&&', '||', '|', '>', '>>', '>&'];
 
-/** Far above any command, and it keeps variables that refer to each other from doubling. */
+/** No real command is this long. Variables that refer to each other could otherwise double a text at each step. */
 const LONGEST_TEXT = 20_000;
 
 /** Joins each line that ends with a backslash to the next, and keeps the numbers of the others. */

@@ -26,7 +26,7 @@ const CONTEXTS = [
   'steps',
 ];
 
-/** Far above any label or image, and it keeps calls from doubling a text at every level. */
+/** No real label or image is this long. Nested calls could otherwise double a text at each level. */
 const LONGEST_TEXT = 10_000;
 
 const parsed = new Map<string, Expr | undefined>();

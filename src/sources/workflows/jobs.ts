@@ -36,16 +36,12 @@ export function isWorkflow(value: unknown): boolean {
   return isMapping(jobs) && Object.values(jobs).some((job) => valueAt(job, 'runs-on') ?? valueAt(job, 'uses'));
 }
 
-/** GitHub reads YAML 1.2, in which `on` and `no` are text. The first reading has held the file to the limits. */
+/** GitHub reads YAML 1.2, in which `on` and `no` are text. The first parse has already enforced the limits on size. */
 export function workflowIn(document: Document): Source {
   try {
     return sourceOf({ ...document, value: load(document.source!, { schema: CORE_SCHEMA, json: true }) });
   } catch {
-    throw errorAt(
-      document,
-      [],
-      'not valid YAML 1.2, as which GitHub reads a workflow; look for a tag, which starts with "!"',
-    );
+    throw errorAt(document, [], 'not valid YAML 1.2, which GitHub requires; look for a tag, which starts with "!"');
   }
 }
 

@@ -39,7 +39,7 @@ export function dockerStepsOf(job: unknown, workflow: unknown): { build?: Use; d
   const mayBringOwn = (): boolean =>
     OWN_DOCKER.test(JSON.stringify([job, valueAt(workflow, 'env')])) || steps.some(({ uses }) => /^[.$]\//.test(uses));
   if (!(build ?? daemon) || mayBringOwn()) return {};
-  // A script has conditions of its own.
+  // A command in a script may stand in an `if`, so it counts as conditional.
   const useOf = (step?: Step): Use | undefined =>
     step && { path: [...step.path, step.run ? 'run' : 'uses'], isConditional: step.isConditional || !!step.run };
   return { build: useOf(build), daemon: useOf(daemon) };

@@ -6,7 +6,7 @@ export const UNKNOWN = Symbol('unknown');
 /** Stands for one of several values, of which a run picks one. It is a function so that nothing takes it for a mapping. */
 type Choice = () => unknown[];
 
-/** More than any condition has branches. */
+/** No real condition has this many branches. */
 const MOST_OPTIONS = 32;
 
 export function oneOf(values: unknown[]): unknown {
