@@ -55,7 +55,8 @@ const results = measure(
     controller: [...fleet, '0', '0'],
     'bare controller': floorOf('0', '0'),
     '100 pools': [...fleet, '100'],
-    '100 pools with FastApp': ['env', 'FAST=1', ...fleet, '100'],
+    // In a folder of its own, or it would spend its time on deleting the other apps' files.
+    '100 pools with FastApp': ['env', 'FAST=1', ...fleet.slice(0, -1), `${OUT}-fast`, '100'],
     'bare 100 pools': floorOf('100'),
     ...(charts && helmCommands(charts)),
     '1,000 pools': [...fleet, '1000'],

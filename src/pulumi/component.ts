@@ -29,7 +29,7 @@ interface Deployed {
 let lastTurn: Promise<unknown> = Promise.resolve();
 
 /**
- * Lets one component start in each turn of the event loop. The SDK holds about 200 kB for a resource until the engine
+ * Lets one component start in each turn of the event loop. The SDK holds much memory for a resource until the engine
  * has answered, and could send nothing if all pools started at once.
  */
 function nextTurn(): Promise<unknown> {
