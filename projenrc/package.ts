@@ -21,7 +21,16 @@ export function configurePackage(project: cdk8s.ConstructLibraryCdk8s): void {
   project.package.addField('typesVersions', {
     '*': { 'crd-gen': ['lib/crd-gen/index.d.ts'], pulumi: ['lib/pulumi/index.d.ts'] },
   });
-  project.package.addField('files', ['bin', 'lib', 'bundled', 'python/*.py', 'schemas', '.jsii', ...MANUAL, ...EXAMPLE_OUTPUT]);
+  project.package.addField('files', [
+    'bin',
+    'lib',
+    'bundled',
+    'python/*.py',
+    'schemas',
+    '.jsii',
+    ...MANUAL,
+    ...EXAMPLE_OUTPUT,
+  ]);
 
   // jsii refuses peers that are not jsii modules, so these are named here alone.
   project.package.addField('peerDependenciesMeta', {

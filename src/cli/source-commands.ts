@@ -1,5 +1,5 @@
-import { Command, InvalidArgumentError, Option } from './commander';
 import { reachingCluster, redacting } from './cluster-commands';
+import { Command, InvalidArgumentError, Option } from './commander';
 import { conforming } from './conforming';
 import { fixForCode, isCode } from '../rules/codes';
 import { DNS_LABEL, OBJECT_NAME } from '../rules/formats';
