@@ -64,7 +64,8 @@ describeWithBinaries(BINARIES[DEFAULT_VERSION], 'each release of scale sets', ()
       test('starts, makes a registered runner, and its listener publishes metrics', async () => {
         folder = await apply(version);
         const { name } = (await theRunner()).metadata;
-        expect(registrations.get(name)).toBe(btoa(name));
+        const files = JSON.parse(atob(registrations.get(name)));
+        expect(JSON.parse(atob(files['.runner'])).AgentName).toBe(name);
         expect(await (await fetch(`http://${listenerAddress}/metrics`)).text()).toMatch(/^gha_min_runners\{.*\} 1$/m);
       });
 
