@@ -110,7 +110,8 @@ describeWithBinaries(['ARC_BINARY', 'ARC_LISTENER_BINARY', 'ARC_PREVIOUS_BINARY'
   describeWithBinaries(['ARC_0_15_BINARY', 'ARC_0_15_LISTENER_BINARY'], 'on 0.15', () => {
     test('an upgrade to it: runners, once the old set is deleted', async () => {
       github.tokens.add('ghp_second');
-      await changes.install({}, {});
+      // Without an election both controllers run for a moment, and the old one may give a deleted runner a new pod.
+      await changes.install({}, { leaderElection: true });
       const folder = changes.synth({}, { version: '0.15.0', includeCrds: true });
       const [oldSet] = await api.list(kinds.EPHEMERAL_RUNNER_SET);
       const { pools } = await changes.check(folder, { linux: 'runners' }, async () => {
