@@ -85,11 +85,14 @@ describeWithBinaries(['ARC_BINARY', 'ARC_LISTENER_BINARY', 'ARC_PREVIOUS_BINARY'
   });
 
   test('a removed pool: delete, and pruning waits for its job', async () => {
-    await stage.until(
-      'one runner',
-      async () => (await api.list(kinds.EPHEMERAL_RUNNER)).length === 1 && runnersOf(stage, 'linux'),
-    );
-    const [{ metadata }] = await stage.pods('ci');
+    // The pod of the runner that the last change replaced may still be there, with no registration.
+    const { metadata } = await stage.until('one registered runner', async () => {
+      const runners = await api.list(kinds.EPHEMERAL_RUNNER);
+      expect(runners.map(({ spec }) => spec.githubConfigUrl)).toEqual([`${github.url}/other`]);
+      const pods = await stage.pods('ci');
+      expect(pods.map((pod) => pod.metadata.name)).toEqual([runners[0].metadata.name]);
+      return pods[0];
+    });
     github.runners.find(({ name }) => name === metadata.name)!.busy = true;
     // kubectl has applied the pool since, so the name takes it back first.
     await named(changes.synth());
@@ -110,8 +113,7 @@ describeWithBinaries(['ARC_BINARY', 'ARC_LISTENER_BINARY', 'ARC_PREVIOUS_BINARY'
   describeWithBinaries(['ARC_0_15_BINARY', 'ARC_0_15_LISTENER_BINARY'], 'on 0.15', () => {
     test('an upgrade to it: runners, once the old set is deleted', async () => {
       github.tokens.add('ghp_second');
-      // Without an election both controllers run for a moment, and the old one may give a deleted runner a new pod.
-      await changes.install({}, { leaderElection: true });
+      await changes.install({}, {});
       const folder = changes.synth({}, { version: '0.15.0', includeCrds: true });
       const [oldSet] = await api.list(kinds.EPHEMERAL_RUNNER_SET);
       const { pools } = await changes.check(folder, { linux: 'runners' }, async () => {

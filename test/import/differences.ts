@@ -54,6 +54,11 @@ export const DIFFERENCES: Record<string, RegExp[]> = {
     /set-controller\S+ \+ Deployment .*(\.(liveness|readiness)Probe\.|--health-probe-bind-address=:8081)/,
     /^actions\S+ \+ Deployment .*\.startupProbe\./,
   ],
+  'Leader election': [
+    /set-controller\S+ \+ Deployment .*\.args --(enable-leader-election|leader-election-id=\S+)$/,
+    /set-controller\S+ \+ Role(Binding)? \S+-leader-election( |$)/,
+    /set-controller\S+ \+ \S+ in \S+ may (\w+ leases\.|(create|patch) events)/,
+  ],
   'Argo CD labels': [/ \+ .* --exclude-label-propagation-prefix=(app\.kubernetes|argocd\.argoproj)\.io\/instance$/],
   Pruning: [
     / \+ \S+ \S+ metadata\.annotations\.argocd\.argoproj\.io\/sync-options=PruneLast=true$/,

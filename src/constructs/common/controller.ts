@@ -1,4 +1,7 @@
+import { Chart } from 'cdk8s';
 import { Construct } from 'constructs';
+import { refuse } from './checks';
+import { claim } from './claims';
 import { Emitter } from './emitter';
 import { GitHubAuth } from './github-auth';
 import { addNamespace } from './namespace';
@@ -44,6 +47,14 @@ export function checkControllerProps(props: ControllerProps, name: string, conta
     const message = "would lack the controller's rights";
     report(['template', 'spec', 'serviceAccountName'], 'service-account', message, 'use serviceAccountName');
   }
+}
+
+/** Of two controllers with one Lease, only one would ever run. `prop` is the one that names the Lease. */
+export function claimLease(controller: Construct, namespace: string, lease: string, prop: string): void {
+  const first = claim(Chart.of(controller), `lease ${namespace}/${lease}`, controller);
+  if (!first) return;
+  const message = `("${lease}") also names the Lease of ${first.node.path}, so only one of them would run`;
+  refuse(controller, [prop], 'rival-controllers', message, 'set another');
 }
 
 interface Foundation {

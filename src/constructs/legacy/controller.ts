@@ -16,9 +16,8 @@ import { originOf } from '../../rules/github';
 import { markAs } from '../../rules/schema';
 import { DIND_IMAGE } from '../../upstream';
 import { CERTIFICATE_FOLDER, DEFAULT_LEASE, DEFAULT_NAMESPACE, FLAGS, RUNNER_IMAGE } from '../../upstream/legacy';
-import { refuse, validate, validateProps } from '../common/checks';
-import { claim } from '../common/claims';
-import { addFoundation } from '../common/controller';
+import { validate, validateProps } from '../common/checks';
+import { addFoundation, claimLease } from '../common/controller';
 import { flags } from '../common/deployment';
 import { account, Emitter, emitterFor } from '../common/emitter';
 import { objectsIn } from '../common/guards/controller';
@@ -74,7 +73,8 @@ export class LegacyController extends Construct implements ILegacyController {
     RUNNER_DEFAULTS.set(this, { images, imageRegistry: props.imageRegistry, hasApp: isApp(props.auth) });
     this.serviceAccountName = props.serviceAccountName ?? name;
     this.webhookServiceName = suffixed(name, '-webhook');
-    if (props.leaderElection !== false) this.claimLease(props.leaderElectionId);
+    const { leaderElection = true, leaderElectionId = DEFAULT_LEASE } = props;
+    if (leaderElection) claimLease(this, this.namespace, leaderElectionId, 'leaderElectionId');
 
     const { namespace, serviceAccountName } = this;
     const emitter = emitterFor(this, namespace, props);
@@ -116,14 +116,6 @@ export class LegacyController extends Construct implements ILegacyController {
       ...{ poolNamespaces: props.poolNamespaces, needs: [...needed, this.apiObject] },
     };
     addGuards(emitter, props, guarded, legacyPolicies);
-  }
-
-  /** Of two controllers with one Lease, only one would ever run. */
-  private claimLease(lease = DEFAULT_LEASE): void {
-    const first = claim(Chart.of(this), `lease ${this.namespace}/${lease}`, this);
-    if (!first) return;
-    const message = `("${lease}") is also that of ${first.node.path}`;
-    refuse(this, ['leaderElectionId'], 'rival-controllers', message, 'set another');
   }
 
   /** Gives the name of the certificate's Secret. */

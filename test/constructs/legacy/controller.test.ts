@@ -1,7 +1,7 @@
 import { inspect } from 'node:util';
 import { Yaml } from 'cdk8s';
 import { APP, SIGNED, synthController } from './fixtures';
-import { GitHubAuth, LegacyController, WebhookCertificate, WebhookSecret } from '../../../src';
+import { GitHubAuth, LegacyController, ScaleSetController, WebhookCertificate, WebhookSecret } from '../../../src';
 import { describeWith } from '../../support/needs';
 import { shared } from '../../support/paths';
 import { envOf, find, identities, PEM, TOKEN } from '../scale-set/fixtures';
@@ -268,9 +268,17 @@ describe('is refused', () => {
     const second = (id, props = {}) =>
       new LegacyController(chart, id, { auth: GitHubAuth.token(TOKEN), includeCrds: false, ...props });
     expect(() => second('Second')).toThrow(
-      'leaderElectionId ("actions-runner-controller") is also that of Platform/Arc',
+      'leaderElectionId ("actions-runner-controller") also names the Lease of Platform/Arc',
     );
     expect(second('Third', { leaderElectionId: 'third' }).name).toBe('third');
+  });
+
+  test('a scale-set controller with the same Lease', () => {
+    const { chart } = synthController({ namespace: 'arc' });
+    const props = { name: 'actions-runner-controller', namespace: 'arc', includeCrds: false };
+    expect(() => new ScaleSetController(chart, 'Modern', props)).toThrow(
+      'name ("actions-runner-controller") also names the Lease of Platform/Arc',
+    );
   });
 });
 

@@ -6,6 +6,16 @@ const flagsOf = (props: object) => synthController(props).manager.args.map((arg:
 const newChart = () => new Chart(new App(), 'Platform');
 
 describe('flags', () => {
+  test.each(['0.11.0', '0.14.2', '0.15.0'])(
+    'one replica of %s elects a leader, since a rollout runs two',
+    (version) => {
+      const { manager, objects } = synthController({ version });
+      expect(manager.args).toEqual(expect.arrayContaining(['--enable-leader-election', '--leader-election-id=arc']));
+      expect(find(objects, 'Role', 'arc-leader-election').rules[0].resources).toEqual(['leases']);
+      expect(flagsOf({ version, leaderElection: false })).not.toContain('--enable-leader-election');
+    },
+  );
+
   test('0.15 gets none that it dropped, and none that only its later builds have', () => {
     expect(flagsOf({ version: '0.15.0' }).filter((flag: string) => /strategy|reconciles/.test(flag))).toEqual([]);
     expect(flagsOf({ version: '0.14.0' })).toEqual(

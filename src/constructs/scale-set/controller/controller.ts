@@ -20,13 +20,14 @@ import {
   DEFAULT_NAMESPACE,
   DEFAULT_VERSION,
   gracePeriodOf,
+  isNewerThanKnown,
   OLDEST_VERSION,
   PART_OF,
   VERSION_LABEL,
 } from '../../../upstream/scale-set';
 import { admitPods } from '../../common/admission';
 import { validate, validateProps } from '../../common/checks';
-import { addFoundation, checkControllerProps } from '../../common/controller';
+import { addFoundation, checkControllerProps, claimLease } from '../../common/controller';
 import { addDeployment } from '../../common/deployment';
 import { addBudget } from '../../common/disruption-budget';
 import { Emitter, MANAGED_BY } from '../../common/emitter';
@@ -71,10 +72,11 @@ export class ScaleSetController extends Construct implements IScaleSetController
     this.serviceAccountName = props.serviceAccountName ?? this.name;
     this.watchNamespace = props.watchNamespace ?? undefined;
     const { name, version, namespace, serviceAccountName, watchNamespace } = this;
-    const leaderElection = props.leaderElection ?? (props.replicas ?? 1) > 1;
-    const settings: ManagerProps = { ...props, name, version, namespace, leaderElection };
     validate(this, (report) => checkVersion(version, report));
+    const leaderElection = props.leaderElection ?? ((props.replicas ?? 1) > 1 || !isNewerThanKnown(version));
+    const settings: ManagerProps = { ...props, name, version, namespace, leaderElection };
     validate(this, (report) => this.check(settings, report));
+    if (leaderElection) claimLease(this, namespace, name, 'name');
 
     const identity = {
       'app.kubernetes.io/name': PART_OF.controller,
@@ -100,7 +102,9 @@ export class ScaleSetController extends Construct implements IScaleSetController
       { ...props, poolNamespaces: [...ofTeams, ...(props.poolNamespaces ?? [])] },
       { group: 'scale-set', version, serviceAccountName, watched: watchedBy(this) },
     );
-    addControllerRights(emitter, { name, version, serviceAccountName, watchNamespace, leaderElection });
+    // The Role does not depend on the version, so that no upgrade drops it.
+    const mayLead = props.leaderElection !== false;
+    addControllerRights(emitter, { name, version, serviceAccountName, watchNamespace, mayLead });
     const needed = objectsIn(this);
     teams.forEach((team) => addTeam(emitter, name, team, props.poolDefaults));
 

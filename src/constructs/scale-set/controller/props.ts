@@ -131,8 +131,8 @@ export interface ScaleSetControllerProps extends ControllerProps, ScaleSetContro
    */
   readonly metrics?: ScaleSetMetrics;
   /**
-   * Whether the pods elect a leader.
-   * @default - true when there is more than one replica
+   * Whether the pods elect a leader. Without one, the old and the new pod of a rollout undo each other's work.
+   * @default - true, except for one replica of a release that is newer than this library knows
    */
   readonly leaderElection?: boolean;
   /**

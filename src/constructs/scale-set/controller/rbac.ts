@@ -6,7 +6,7 @@ export interface ControllerRights {
   readonly version: string;
   readonly serviceAccountName: string;
   readonly watchNamespace?: string;
-  readonly leaderElection: boolean;
+  readonly mayLead: boolean;
 }
 
 /** The names end as the Helm chart's do, so that a release can be taken over in place. */
@@ -23,7 +23,7 @@ export function addControllerRights(emitter: Emitter, rights: ControllerRights):
     emitter.grant('Cluster', { name, rules: CLUSTER_RULES, subjects, clusterWide: true });
   }
   emitter.grant('Listener', { name: `${name}-listener`, rules: listenerRules(rights.version), subjects });
-  if (rights.leaderElection) {
+  if (rights.mayLead) {
     emitter.grant('LeaderElection', { name: `${name}-leader-election`, rules: ELECTION_RULES, subjects });
   }
 }
