@@ -16,7 +16,7 @@ export interface Flag {
 /** The controller's flags, by the setting that gives each its value. A new order would restart users' controllers. */
 export const FLAGS = {
   scaleSetsOnly: { name: 'auto-scaling-runner-set-only' },
-  leaderElection: { name: 'enable-leader-election' },
+  leaderElection: { name: 'enable-leader-election', preset: true },
   leaderElectionId: { name: 'leader-election-id' },
   imagePullSecrets: { name: 'auto-scaler-image-pull-secrets' },
   logLevel: { name: 'log-level', preset: 'debug' },

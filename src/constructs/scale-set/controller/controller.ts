@@ -20,9 +20,9 @@ import {
   DEFAULT_NAMESPACE,
   DEFAULT_VERSION,
   gracePeriodOf,
-  isNewerThanKnown,
   OLDEST_VERSION,
   PART_OF,
+  presetOf,
   VERSION_LABEL,
 } from '../../../upstream/scale-set';
 import { admitPods } from '../../common/admission';
@@ -73,7 +73,7 @@ export class ScaleSetController extends Construct implements IScaleSetController
     this.watchNamespace = props.watchNamespace ?? undefined;
     const { name, version, namespace, serviceAccountName, watchNamespace } = this;
     validate(this, (report) => checkVersion(version, report));
-    const leaderElection = props.leaderElection ?? ((props.replicas ?? 1) > 1 || !isNewerThanKnown(version));
+    const leaderElection = props.leaderElection ?? ((props.replicas ?? 1) > 1 || !!presetOf(version, 'leaderElection'));
     const settings: ManagerProps = { ...props, name, version, namespace, leaderElection };
     validate(this, (report) => this.check(settings, report));
     if (leaderElection) claimLease(this, namespace, name, 'name');
