@@ -1,3 +1,4 @@
+import { get } from './support/cluster';
 import { useGate } from './support/gate';
 import { useNamespace } from './support/namespace';
 import { Runner } from './support/runner';
@@ -75,6 +76,15 @@ test('an evicted container job keeps its container and its services', async () =
   const job = runner.queue({ container: 'debian', services: SERVICES, steps: [gate.step, fetchFrom('web')] });
   expect(await gate.survive(runner, job, () => runner.evict())).toEqual(['', 'served']);
   await runner.goes();
+});
+
+test("an evicted Docker runner outlives its preStop, so that the kubelet's stop cannot meet its end", async () => {
+  const runner = await namespace.startRunner(withDocker());
+  await finishesEvicted(runner, `bash -c 'trap "echo served" INT; kill -INT $$'`);
+  const events = await get(`/api/v1/namespaces/${runner.namespace}/events`);
+  const reasons = events.items.map(({ reason }) => reason);
+  expect(reasons).toContain('Killing');
+  expect(reasons).not.toContain('FailedPreStopHook');
 });
 
 test("a user's own preStop runs, and the job still finishes", async () => {

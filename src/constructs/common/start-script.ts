@@ -6,12 +6,12 @@ export const DOCKER_WAIT_SECONDS = 120;
 
 /**
  * Has the runner's container run these lines of `sh` before its command. An image's own entry point is unknown here, so
- * a runner without a command goes without them.
+ * a runner without a command goes without them. A `launcher` is given the command as its arguments.
  */
-export function withStartScript(template: PodTemplate, lines: string[]): PodTemplate {
+export function withStartScript(template: PodTemplate, lines: string[], launcher?: string): PodTemplate {
   const { name, command } = runnerOf(template.spec)!;
   if (!lines.length || !command?.length) return template;
-  const script = [...lines, 'exec "$@"'].join('\n');
+  const script = [...lines, launcher ? `exec ${launcher} "$@"` : 'exec "$@"'].join('\n');
   return withContainer(template, name, (runner) => ({ ...runner, command: ['sh', '-ec', script, 'sh', ...command] }));
 }
 

@@ -1,6 +1,7 @@
 import { dindOf } from './dind';
 import { hookOf } from './hook';
 import { hasJobPods } from './names';
+import { launcherOf } from './outlive-hook';
 import { gpusFor, placementOf } from './placement';
 import { givenRunner, hasNativeSidecars, INPUTS_HASH, Pool, RUNNER } from './pool';
 import { restricted } from './restricted';
@@ -58,7 +59,8 @@ export function runnerPodOf(pool: Pool, jobPod: PodTemplate | undefined): k8s.Po
   const exemption = pool.proxy?.noProxy?.length ? [exemptionLineOf(pool)] : [];
   const lines = [...exemption, ...((dind ?? hook)?.lines ?? [])];
   const building = withBuildCache(merged, pool, { container: RUNNER, hasDocker: mode === 'dind' });
-  const started = pool.isWindows ? merged : withStartScript(withDrain(building, pool), lines);
+  const drained = pool.isWindows ? undefined : withDrain(building, pool);
+  const started = drained ? withStartScript(drained, lines, launcherOf(drained)) : merged;
   const generated = [...(dind ? [COPY_EXTERNALS] : []), ...(pool.caCertificate ? [INIT_BUNDLE] : [])];
   const template = initLike(givenRunner(pool), generated, started);
   const user = { runAsUser: RUNNER_USER, runAsGroup: RUNNER_USER };
